@@ -1,0 +1,1 @@
+"""The settlement backends that ship with channelkit."""
