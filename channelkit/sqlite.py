@@ -1,0 +1,56 @@
+"""Opening our SQLite files: durable, versioned, and readable by their owner only."""
+
+import sqlite3
+from contextlib import ExitStack, closing
+from pathlib import Path
+from types import TracebackType
+
+from channelkit.errors import StorageError
+
+
+class storage_errors:  # noqa: N801 - reads as a function, but a class costs less on every move
+    """Reports a failure of the disk or the database as a StorageError."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if isinstance(error, sqlite3.Error | OSError):
+            raise StorageError(f"cannot use {self._name}: {error}") from error
+
+
+def open_database(
+    path: Path | None, kind: str, application_id: int, version: int, schema: str
+) -> sqlite3.Connection:
+    """Open or create a database in autocommit mode. Any other file is refused unchanged."""
+    with storage_errors(f"the {kind} {path}"), ExitStack() as on_failure:
+        if path:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)  # SQLite gives its journals the same mode
+        db = sqlite3.connect(path or ":memory:", timeout=30, isolation_level=None)
+        on_failure.enter_context(closing(db))
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                for statement in schema.split(";"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA application_id = {application_id}")
+                db.execute(f"PRAGMA user_version = {version}")
+        if db.execute("PRAGMA application_id").fetchone()[0] != application_id:
+            raise StorageError(f"{path} is not a channelkit {kind}")
+        found = db.execute("PRAGMA user_version").fetchone()[0]
+        if found != version:
+            raise StorageError(
+                f"{path} is a {kind} of format {found}, and this channelkit reads {version}; "
+                "upgrade channelkit to open it"
+            )
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = FULL")
+        on_failure.pop_all()
+    return db
