@@ -1,0 +1,83 @@
+"""Sums of multiples of points: nearly all of the time that a proof or a setup takes."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import accumulate, repeat
+from operator import getitem
+from typing import Generic, Self
+
+from py_arkworks_bls12381 import Scalar
+
+from channelkit.zk.curve import MODULUS, SCALAR_BYTES, Point, scalar
+
+_THREADS = os.cpu_count() or 1
+_SMALLEST_SHARE = 64
+"""Fewer points than this are not worth a thread."""
+
+
+class Sum(Generic[Point]):
+    """A sum that threads are still working on."""
+
+    def __init__(self, start: Point, shares: list[Future[Point]]) -> None:
+        self._start: Point = start
+        self._shares: list[Future[Point]] = shares
+
+    def result(self) -> Point:
+        return sum((share.result() for share in self._shares), self._start)
+
+
+class Workers(ThreadPoolExecutor):
+    """Threads for one job, so none outlives it. The curve library releases the GIL."""
+
+    def __init__(self) -> None:
+        super().__init__(_THREADS)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def add(self, start: Point, points: Sequence[Point], factors: Sequence[Scalar]) -> Sum[Point]:
+        """start + the sum of each point times its factor."""
+        assert len(points) == len(factors), "the library would silently drop the surplus"
+        ways = min(_THREADS, -(-len(points) // _SMALLEST_SHARE))
+        multiexp = type(start).multiexp_unchecked
+        shares = [(list(points[way::ways]), list(factors[way::ways])) for way in range(ways)]
+        return Sum(start, [self.submit(multiexp, *share) for share in shares])
+
+    def add_wires(
+        self, start: Point, points: Sequence[Point], values: Iterable[tuple[int, int]]
+    ) -> Sum[Point]:
+        """The same for (index, value) pairs, where most points are absent or most values bits."""
+        absent = type(start).identity()
+        chosen, factors = [], []
+        for index, value in values:
+            point = points[index]
+            if value == 1:
+                start += point
+            elif value == MODULUS - 1:
+                start -= point
+            elif point != absent:
+                chosen.append(point)
+                factors.append(scalar(value))
+        return self.add(start, chosen, factors)
+
+
+def weighted_sum(points: Sequence[Point], factors: Sequence[Scalar]) -> Point:
+    with Workers() as workers:
+        return workers.add(type(points[0]).identity(), points, factors).result()
+
+
+class Multiples(Generic[Point]):
+    """Multiplies one point by many scalars, with a table lookup for each byte."""
+
+    def __init__(self, point: Point) -> None:
+        self._zero: Point = type(point).identity()
+        self._table: list[list[Point]] = []
+        for _ in range(SCALAR_BYTES):
+            *row, point = accumulate(repeat(point, 256), initial=self._zero)
+            self._table.append(row)
+
+    def times(self, factor: Scalar) -> Point:
+        if factor.is_zero():
+            return self._zero
+        return sum(map(getitem, self._table, factor.to_le_bytes()), self._zero)

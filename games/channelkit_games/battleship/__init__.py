@@ -1,0 +1,1 @@
+"""Battleship, with every answer proved in zero knowledge."""
