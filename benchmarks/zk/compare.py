@@ -28,7 +28,8 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from channelkit import zk
-from channelkit_games.battleship.circuits import CONTEXT_BYTES, LENGTHS, TILES, commitment_to, shot
+from channelkit_games.battleship.circuits import CONTEXT_BYTES, commitment_to, shot
+from channelkit_games.battleship.fleet import FLEET_TILES, TILES
 
 HERE = Path(__file__).parent
 CACHE = user_cache_path("channelkit") / "zk-benchmark"
@@ -65,7 +66,7 @@ def export(r1cs: zk.R1CS, witnesses: list[zk.Witness]) -> list[Path]:
 
 
 def shots_at_a_new_board() -> list[Callable[[], zk.Witness]]:
-    ships = Random().sample(range(TILES), sum(LENGTHS))
+    ships = Random().sample(range(TILES), FLEET_TILES)
     tiles = [int(tile in ships) for tile in range(TILES)]
     context, salt = secrets.randbits(8 * CONTEXT_BYTES), secrets.randbelow(zk.MODULUS)
     commitment = commitment_to(sum(1 << tile for tile in ships), context, salt)

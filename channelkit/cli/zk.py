@@ -1,7 +1,7 @@
 """`channelkit zk`: make, share and check a circuit's keys."""
 
+import importlib
 import inspect
-import pkgutil
 import runpy
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -113,8 +113,8 @@ def _names_in(source: str) -> dict[str, object]:
             raise UsageError(f"there is no file {source}")
         return runpy.run_path(source)
     try:
-        return vars(pkgutil.resolve_name(f"{source}:"))
-    except (ImportError, ValueError) as error:
+        return vars(importlib.import_module(source))
+    except (ImportError, TypeError) as error:
         raise UsageError(f"cannot import {source}: {error}") from error
 
 

@@ -16,7 +16,7 @@ _FIELD_BITS = MODULUS.bit_length()
 
 
 @overload
-def poseidon(*values: int) -> int: ...
+def poseidon(*values: int) -> int: ...  # type: ignore[overload-overlap]
 @overload
 def poseidon(*values: Signal | int) -> Signal: ...
 def poseidon(*values: Signal | int) -> Signal | int:

@@ -74,7 +74,8 @@ class Multiples(Generic[Point]):
         self._zero: Point = type(point).identity()
         self._table: list[list[Point]] = []
         for _ in range(SCALAR_BYTES):
-            *row, point = accumulate(repeat(point, 256), initial=self._zero)
+            row = list(accumulate(repeat(point, 255), initial=self._zero))
+            point += row[-1]
             self._table.append(row)
 
     def times(self, factor: Scalar) -> Point:

@@ -11,6 +11,9 @@ from channelkit.zk.curve import BASE_MODULUS, G1_BYTES, MODULUS, Point
 from channelkit.zk.errors import Malformed
 from channelkit.zk.verifier import Proof, VerifyingKey
 
+MAX_BRACKETS = 10_000
+"""Bounds nesting. The recursion limit cannot: py-ecc raises it past what the stack can take."""
+
 T = TypeVar("T")
 _Decimal = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,120}\Z")]
 _G1 = tuple[_Decimal, _Decimal, _Decimal]
@@ -80,8 +83,11 @@ def _dump(value: object) -> str:
 
 
 def _load(text: str | bytes, layout: type[T], kind: str) -> T:
+    data = text.encode() if isinstance(text, str) else text
+    if data.count(b"[") + data.count(b"{") > MAX_BRACKETS:
+        raise Malformed(f"a snarkjs {kind} may hold at most {MAX_BRACKETS:,} lists and objects")
     try:
-        file = msgspec.convert(json.loads(text), layout)
+        file = msgspec.convert(json.loads(data), layout)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise Malformed(f"this is not a snarkjs {kind}: {error}") from None
     if isinstance(file, _File) and (file.protocol, file.curve) != ("groth16", "bls12381"):

@@ -16,10 +16,8 @@ from channelkit.zk import (
     select,
     to_bits,
 )
+from channelkit_games.battleship.fleet import FLEET_TILES, LENGTHS, SIZE, TILES
 
-SIZE = 10
-TILES = SIZE * SIZE
-LENGTHS = (5, 4, 3, 3, 2)
 CONTEXT_BYTES = 19
 """With the mask, that is 252 bits: the two share a field element without wrapping."""
 
@@ -37,7 +35,7 @@ def board(c: Builder) -> None:
     ships = [_ship_mask(c, *ship) for ship in zip(xs, ys, zs, LENGTHS, strict=True)]
     # Where masks overlap their sum carries, and is left with fewer bits set.
     c.equal(sum(ships), from_bits(tiles), "the ships are not on the committed tiles")
-    c.equal(c.combine(tiles, [1] * TILES), sum(LENGTHS), "ships overlap")
+    c.equal(c.combine(tiles, [1] * TILES), FLEET_TILES, "ships overlap")
 
 
 @Circuit
