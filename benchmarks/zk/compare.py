@@ -79,16 +79,21 @@ def time_channelkit(key_file: bytes, shots: list[Callable[[], zk.Witness]]) -> T
     def answer(prover: zk.Prover, witness: Callable[[], zk.Witness]) -> bytes:
         return prover.prove(witness()).to_bytes()
 
+    def read_key_and_answer(witness: Callable[[], zk.Witness]) -> bytes:
+        return answer(zk.Prover(zk.ProvingKey.from_bytes(key_file)), witness)
+
     times: Times = defaultdict(list)
+    key = zk.ProvingKey.from_bytes(key_file)
     for witness in shots:
-        key = timed(times["load"], zk.ProvingKey.from_bytes, key_file)
+        timed(times["first"], read_key_and_answer, witness)
         prover = zk.Prover(key)
         timed(times["cold"], answer, prover, witness)
     verifying_key = key.verifying_key.to_bytes()
     for witness in shots:
         proof = timed(times["prove"], answer, prover, witness)
         inputs = [value.to_bytes(32, "little") for value in witness().public]
-        assert timed(times["verify"], zk.verify_bytes, verifying_key, proof, inputs)
+        task = "verify" if "new" in times else "new"
+        assert timed(times[task], zk.verify_bytes, verifying_key, proof, inputs)
     return times
 
 
@@ -113,8 +118,9 @@ def compare_shots(ark: Path) -> None:
     for label, ours, theirs in (
         ("answering a shot", best["our prove"], "prove"),
         ("from cold (the work once per board)", best["our cold"], "prove"),
-        ("from cold, with reading the key", best["our cold"] + best["our load"], "prove"),
+        ("from cold, with a key yet to be read", best["our first"], "prove"),
         ("verifying", best["our verify"], "verify"),
+        ("verifying a board's first answer", best["our new"], "verify"),
     ):
         peers = (best[f"{peer} {theirs}"] for peer in ("ark", "snarkjs"))
         cells = "".join(f"{f'{ms:.2f} ms ({ms / ours:.1f}x)':>20}" for ms in peers)

@@ -38,7 +38,7 @@ def check_key(key: ProvingKey, r1cs: R1CS, powers: Powers, track: Track) -> None
     shape = (len(key.a), len(key.verifying_key.inputs), len(key.h))
     if shape != (r1cs.wire_count, r1cs.public_count + 1, r1cs.domain_size):
         raise Malformed("the proving key is not the size that the circuit needs")
-    points: list[G1Point | G2Point] = [*key.a, *key.b1, *key.b2, *key.c, *key.h]
+    points: list[G1Point | G2Point] = [*key.a, *key.b, *key.c, *key.h]
     if not all(point.is_in_subgroup() for point in track(points, "Checking the key's points")):
         raise Malformed("a point of the proving key is outside the subgroup")
     checks = (_constants_match, _inputs_match, _wires_match)
@@ -49,7 +49,7 @@ def check_key(key: ProvingKey, r1cs: R1CS, powers: Powers, track: Track) -> None
 def _constants_match(key: ProvingKey, r1cs: R1CS, powers: Powers) -> bool:
     public = key.verifying_key
     return (
-        (public.alpha, key.beta) == (powers.alpha[0], powers.beta[0])
+        public.alpha == powers.alpha[0]
         and (public.beta, public.gamma) == (powers.beta2, G2Point())
         and _same_exponent(key.delta, public.delta)
     )
@@ -77,11 +77,9 @@ def _wires_match(key: ProvingKey, r1cs: R1CS, powers: Powers) -> bool:
         - weighted_sum(public.inputs, by_wire[: len(public.inputs)])
     )
     over_delta = weighted_sum([*key.c, *key.h], by_wire + by_root)
-    b1 = weighted_sum(key.b1, by_wire)
     return (
         weighted_sum(key.a, by_wire) == weighted_sum(powers.tau[: domain.size], a)
-        and b1 == weighted_sum(powers.tau[: domain.size], b)
-        and _same_exponent(b1, weighted_sum(key.b2, by_wire))
+        and weighted_sum(key.b, by_wire) == weighted_sum(powers.tau2, b)
         and GT.pairing_check([over_delta, -expected], [public.delta, G2Point()])
     )
 

@@ -49,19 +49,18 @@ class Trapdoor:
     def proving_key(self, r1cs: R1CS, track: Track = quietly) -> ProvingKey:
         tau, alpha, beta = self.exponents(r1cs.domain_size)
         exponents = _queries(r1cs, tau, alpha, beta, quietly)
+        b = _b_query(r1cs, tau[: r1cs.domain_size], quietly)
         g1, g2 = Multiples(G1Point()), Multiples(G2Point())
         over_delta = scalar(inverse(self.delta))
         inputs = tuple(map(g1.times, exponents.inputs))
         beta2, delta2 = g2.times(beta[0]), g2.times(scalar(self.delta))
         return ProvingKey(
             VerifyingKey(g1.times(alpha[0]), beta2, G2Point(), delta2, inputs),
-            beta=g1.times(beta[0]),
             delta=g1.times(scalar(self.delta)),
-            a=[g1.times(x) for x in track(exponents.a, "Key, part 1 of 5")],
-            b1=[g1.times(x) for x in track(exponents.b, "Key, part 2 of 5")],
-            b2=[g2.times(x) for x in track(exponents.b, "Key, part 3 of 5")],
-            c=[g1.times(x * over_delta) for x in track(exponents.c, "Key, part 4 of 5")],
-            h=[g1.times(x * over_delta) for x in track(exponents.h, "Key, part 5 of 5")],
+            a=[g1.times(x) for x in track(exponents.a, "Key, part 1 of 4")],
+            b=[g2.times(x) for x in track(b, "Key, part 2 of 4")],
+            c=[g1.times(x * over_delta) for x in track(exponents.c, "Key, part 3 of 4")],
+            h=[g1.times(x * over_delta) for x in track(exponents.h, "Key, part 4 of 4")],
         )
 
     def powers(self, size: int, track: Track = quietly) -> Powers:
@@ -103,11 +102,10 @@ class Trapdoor:
 def key_from_powers(r1cs: R1CS, powers: Powers, track: Track) -> ProvingKey:
     """The key with delta = 1, made without knowing any secret. Unsound until `with_delta`."""
     points = _queries(r1cs, powers.tau, powers.alpha, powers.beta, track)
-    basis2 = domain_of(r1cs.domain_size).interpolate(powers.tau2, track, "Basis in G2")
-    b2 = _per_wire(r1cs, [row.b for row in r1cs.rows], basis2, track, "Wires in G2")
+    b = _b_query(r1cs, powers.tau2, track)
     inputs = tuple(points.inputs)
     public = VerifyingKey(powers.alpha[0], powers.beta2, G2Point(), G2Point(), inputs)
-    return ProvingKey(public, powers.beta[0], G1Point(), points.a, points.b, b2, points.c, points.h)
+    return ProvingKey(public, G1Point(), points.a, b, points.c, points.h)
 
 
 def with_delta(key: ProvingKey, secret: int, track: Track) -> ProvingKey:
@@ -126,7 +124,6 @@ def with_delta(key: ProvingKey, secret: int, track: Track) -> ProvingKey:
 class _Queries(Generic[Element]):
     inputs: list[Element]
     a: list[Element]
-    b: list[Element]
     c: list[Element]
     h: list[Element]
 
@@ -161,10 +158,14 @@ def _queries(
     return _Queries(
         inputs=folded[:public],
         a=per_wire(a, plain, "A"),
-        b=per_wire(b, plain, "B"),
         c=[-x if wire < public else folded[wire] - x for wire, x in enumerate(c_slopes)],
         h=[x * domain.inverse_size for x in basis(vanishing, "the quotient")],
     )
+
+
+def _b_query(r1cs: R1CS, tau: Sequence[Element], track: Track) -> list[Element]:
+    basis = domain_of(r1cs.domain_size).interpolate(tau, track, "Basis of B")
+    return _per_wire(r1cs, [row.b for row in r1cs.rows], basis, track, "Wires of B")
 
 
 def _per_wire(

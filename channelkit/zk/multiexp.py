@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate, repeat
-from operator import getitem
+from operator import getitem, sub
 from typing import Generic, Self
 
 from py_arkworks_bls12381 import Scalar
@@ -12,7 +12,9 @@ from py_arkworks_bls12381 import Scalar
 from channelkit.zk.curve import MODULUS, SCALAR_BYTES, Point, scalar
 
 _THREADS = os.cpu_count() or 1
-_SMALLEST_SHARE = 64
+_HALF = SCALAR_BYTES // 2
+_ZEROS = bytes(_HALF)
+_SMALLEST_SHARE = 32
 """Fewer points than this are not worth a thread."""
 
 
@@ -39,10 +41,19 @@ class Workers(ThreadPoolExecutor):
     def add(self, start: Point, points: Sequence[Point], factors: Sequence[Scalar]) -> Sum[Point]:
         """start + the sum of each point times its factor."""
         assert len(points) == len(factors), "the library would silently drop the surplus"
-        ways = min(_THREADS, -(-len(points) // _SMALLEST_SHARE))
         multiexp = type(start).multiexp_unchecked
-        shares = [(list(points[way::ways]), list(factors[way::ways])) for way in range(ways)]
-        return Sum(start, [self.submit(multiexp, *share) for share in shares])
+        if len(points) < _SMALLEST_SHARE or _THREADS == 1:
+            return Sum(start, [self.submit(multiexp, list(points), list(factors))])
+        # Pippenger's method gains from many points, so halve the factors before the points.
+        low = [Scalar.from_le_bytes(x.to_le_bytes()[:_HALF] + _ZEROS) for x in factors]
+        high = list(map(sub, factors, low))
+        ways = min(_THREADS // 2, len(points) // _SMALLEST_SHARE)
+        shares = [
+            self.submit(multiexp, list(points[way::ways]), half[way::ways])
+            for half in (low, high)
+            for way in range(ways)
+        ]
+        return Sum(start, shares)
 
     def add_wires(
         self, start: Point, points: Sequence[Point], values: Iterable[tuple[int, int]]

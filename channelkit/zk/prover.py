@@ -1,12 +1,14 @@
 """The Groth16 prover.
 
-Its proofs are ordinary Groth16. Two things make it quick.
+Its proofs are ordinary Groth16. Three things make it quick.
 
 - Most of a proof is linear in the wires, so the sums for one witness are kept and only the wires
   that differ in the next cost anything.
 - The quotient h = (a * b - c) / z is taken at the roots of unity themselves, where it equals
   (a * b' + a' * b - c') / z'. The c' term is linear, so the key has it built in. That leaves four
   transforms instead of seven, and no work for a constraint whose a and b are both zero.
+- A proof is made with no blinding and then rerandomised, which gives the same distribution
+  (Baghery, Kohlweiss, Siim and Volkhov, 2020) and needs no copy of B in G1.
 """
 
 from collections.abc import Sequence
@@ -22,6 +24,7 @@ from channelkit.zk.proving_key import ProvingKey
 from channelkit.zk.r1cs import Witness
 from channelkit.zk.verifier import Proof
 
+_ZERO = scalar(0)
 _WRONG_KEY = "the proving key was not made for this circuit; after a change, run the setup again"
 
 
@@ -30,8 +33,7 @@ class _Sums(NamedTuple):
 
     wires: Sequence[int]
     a: G1Point
-    b1: G1Point
-    b2: G2Point
+    b: G2Point
     c: G1Point
 
 
@@ -43,43 +45,35 @@ class Prover:
 
     def __init__(self, key: ProvingKey) -> None:
         self._key = key
-        self._last: _Sums | None = None
+        alpha, beta = key.verifying_key.alpha, key.verifying_key.beta
+        self._last = _Sums([0] * len(key.a), alpha, beta, G1Point.identity())
 
     def prove(self, witness: Witness) -> Proof:
-        key, last = self._key, self._last
-        rows = len(witness.left) + len(witness.public) + 1
-        if len(witness.wires) != len(key.a) or rows > len(key.h):
+        key, constraints = self._key, len(witness.left)
+        if len(witness.wires) != len(key.a) or constraints + len(witness.public) >= len(key.h):
             raise Malformed(_WRONG_KEY)
-        proof, sums = self._prove_from(last or self._empty_sums(), witness)
-        # Checking one proof shows that key and circuit belong together.
-        if last is None and not key.verifying_key.verify(proof, witness.public):
+        proof = self._prove(witness)
+        # One good proof shows that key and circuit belong together.
+        if constraints not in key.proven and not key.verifying_key.verify(proof, witness.public):
             raise Malformed(_WRONG_KEY)
-        self._last = sums
+        key.proven.add(constraints)
         return proof
 
-    def _empty_sums(self) -> _Sums:
-        key, public = self._key, self._key.verifying_key
-        return _Sums([0] * len(key.a), public.alpha, key.beta, public.beta, G1Point.identity())
-
-    def _prove_from(self, last: _Sums, witness: Witness) -> tuple[Proof, _Sums]:
-        key = self._key
+    def _prove(self, witness: Witness) -> Proof:
+        key, last = self._key, self._last
         changes = [
             (wire, (new - old) % MODULUS)
             for wire, (old, new) in enumerate(zip(last.wires, witness.wires, strict=True))
             if new != old
         ]
-        r, s = scalar(random_nonzero()), scalar(random_nonzero())
         with Workers() as workers:
-            b2 = workers.add_wires(last.b2, key.b2, changes)
+            b = workers.add_wires(last.b, key.b, changes)
             a = workers.add_wires(last.a, key.a, changes)
-            b1 = workers.add_wires(last.b1, key.b1, changes)
             c = workers.add_wires(last.c, key.c, changes)
-            b_blinding = workers.add(G2Point.identity(), [key.verifying_key.delta], [s])
-            points, factors = self._quotient(witness)
-            blinded_a = a.result() + key.delta * r
-            rest = workers.add(c.result(), [*points, blinded_a, b1.result()], [*factors, s, r])
-            proof = Proof(blinded_a, b2.result() + b_blinding.result(), rest.result())
-        return proof, _Sums(witness.wires, a.result(), b1.result(), b2.result(), c.result())
+            quotient = workers.add(G1Point.identity(), *self._quotient(witness))
+            self._last = sums = _Sums(witness.wires, a.result(), b.result(), c.result())
+            blinded = _rerandomised(Proof(sums.a, sums.b, sums.c), key.verifying_key.delta)
+            return Proof(blinded.a, blinded.b, blinded.c + quotient.result())
 
     def _quotient(self, witness: Witness) -> tuple[list[G1Point], list[Scalar]]:
         domain = domain_of(len(self._key.h))
@@ -94,7 +88,15 @@ class Prover:
         return points, factors
 
 
-_ZERO = scalar(0)
+def _rerandomised(proof: Proof, delta: G2Point) -> Proof:
+    a, b = proof.a, proof.b
+    if a == G1Point.identity():
+        # A crafted key can arrange this for a witness that its maker guesses. Scaling would not
+        # hide it, so swap in another pair whose pairing is 1.
+        a, b = G1Point(), G2Point.identity()
+    r, s = scalar(random_nonzero()), scalar(random_nonzero())
+    scaled = G2Point.multiexp_unchecked([b, delta], [r, r * s])
+    return Proof(a * r.inverse(), scaled, proof.c + a * s)
 
 
 def _padded(values: Sequence[int], size: int) -> list[Scalar]:

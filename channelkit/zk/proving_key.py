@@ -1,7 +1,7 @@
 """The proving key and its file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
 import msgspec
@@ -16,11 +16,9 @@ Stored = TypeVar("Stored", bound=msgspec.Struct)
 
 class _KeyFile(msgspec.Struct, tag="channelkit proving key 1", forbid_unknown_fields=True):
     verifying_key: bytes
-    beta: bytes
     delta: bytes
     a: bytes
-    b1: bytes
-    b2: bytes
+    b: bytes
     c: bytes
     h: bytes
 
@@ -30,18 +28,18 @@ class ProvingKey:
     """Groth16's key, with the quotient's points in the basis that `Prover` explains."""
 
     verifying_key: VerifyingKey
-    beta: G1Point
     delta: G1Point
     a: Sequence[G1Point]
-    b1: Sequence[G1Point]
-    b2: Sequence[G2Point]
+    b: Sequence[G2Point]
     c: Sequence[G1Point]
-    """Like `a`, `b1` and `b2`, what each wire adds to that part of a proof."""
+    """Like `a` and `b`, what each wire adds to that part of a proof."""
     h: Sequence[G1Point]
     """One point for each root of unity."""
+    proven: set[int] = field(default_factory=set, init=False, compare=False)
+    """The constraint counts of the witnesses for which a proof has been seen to verify."""
 
     def to_bytes(self) -> bytes:
-        parts = ([self.beta], [self.delta], self.a, self.b1, self.b2, self.c, self.h)
+        parts = ([self.delta], self.a, self.b, self.c, self.h)
         packed = (b"".join(point.to_xy_bytes_le() for point in part) for part in parts)
         return msgspec.msgpack.encode(_KeyFile(self.verifying_key.to_bytes(), *packed))
 
@@ -49,15 +47,12 @@ class ProvingKey:
     def from_bytes(cls, data: bytes) -> Self:
         """Read a key quickly. Only `Setup.check` shows that it is safe to prove with."""
         file = decode_file(data, _KeyFile, "proving key")
-        beta, delta, a, b1, c, h = (
-            _unpack(G1Point, part, 2 * G1_BYTES)
-            for part in (file.beta, file.delta, file.a, file.b1, file.c, file.h)
-        )
-        b2 = _unpack(G2Point, file.b2, 2 * G2_BYTES)
-        per_wire = len(a) == len(b1) == len(b2) == len(c)
-        if not (per_wire and len(beta) == len(delta) == 1 and len(h).bit_count() == 1):
+        in_g1 = (file.delta, file.a, file.c, file.h)
+        delta, a, c, h = (_unpack(G1Point, part, 2 * G1_BYTES) for part in in_g1)
+        b = _unpack(G2Point, file.b, 2 * G2_BYTES)
+        if not (len(a) == len(b) == len(c) and len(delta) == 1 and len(h).bit_count() == 1):
             raise Malformed("the proving key's parts have the wrong lengths")
-        return cls(VerifyingKey.from_bytes(file.verifying_key), beta[0], delta[0], a, b1, b2, c, h)
+        return cls(VerifyingKey.from_bytes(file.verifying_key), delta[0], a, b, c, h)
 
 
 def decode_file(data: bytes, layout: type[Stored], kind: str) -> Stored:

@@ -1,6 +1,6 @@
 """Groth16 verification, and the byte formats that every referee shares."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
@@ -83,8 +83,13 @@ class VerifyingKey:
 
     def statement(self, inputs: Sequence[int]) -> G1Point:
         """The public inputs, folded into one point."""
-        terms = zip(self.inputs[1:], inputs, strict=True)
-        return sum((point * scalar(value) for point, value in terms), self.inputs[0])
+        return sum((self._multiple(*term) for term in enumerate(inputs, 1)), self.inputs[0])
+
+    @cached_property
+    def _multiple(self) -> Callable[[int, int], G1Point]:
+        """A game's large inputs, such as a commitment, recur in every proof."""
+        points = self.inputs
+        return lru_cache(maxsize=256)(lambda index, value: points[index] * scalar(value))
 
     @cached_property
     def _alpha_beta(self) -> GT:

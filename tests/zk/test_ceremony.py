@@ -52,7 +52,7 @@ def test_no_secret_is_saved(tmp_path, monkeypatch):
             assert form not in saved
 
 
-@pytest.mark.parametrize("part", ["a", "b1", "b2", "c", "h"])
+@pytest.mark.parametrize("part", ["a", "b", "c", "h"])
 def test_every_point_of_the_key_is_checked(setup, part):
     points = getattr(setup.key, part)
     for index, point in enumerate(points):
@@ -62,8 +62,7 @@ def test_every_point_of_the_key_is_checked(setup, part):
 
 def test_the_keys_constants_are_checked(setup):
     key, public = setup.key, setup.key.verifying_key
-    for name in ("beta", "delta"):
-        refused(replace(key, **{name: G1Point()}), setup.transcript)
+    refused(replace(key, delta=G1Point()), setup.transcript)
     changes = {name: G2Point() * Scalar(2) for name in ("beta", "gamma", "delta")}
     changes |= {"alpha": G1Point(), "inputs": public.inputs[::-1]}
     for name, value in changes.items():

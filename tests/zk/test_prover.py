@@ -1,3 +1,4 @@
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -23,6 +24,14 @@ def test_every_proof_is_blinded_afresh(setup, witness):
     prover = zk.Prover(setup.key)
     proofs = [prover.prove(witness) for _ in range(3)]
     assert len({point for proof in proofs for point in (proof.a, proof.b, proof.c)}) == 9
+
+
+def test_a_key_crafted_to_cancel_a_gets_an_ordinary_proof():
+    empty = zk.Circuit(lambda c: None)
+    key = zk.Trapdoor(tau=5, alpha=zk.MODULUS - 3, beta=7, delta=11).proving_key(empty.r1cs)
+    assert key.a[0] == -key.verifying_key.alpha
+    proof = zk.Prover(key).prove(empty.witness())
+    assert zk.verify_bytes(key.verifying_key.to_bytes(), proof.to_bytes(), [])
 
 
 @pytest.mark.parametrize("length", [0, 1, 2, 6, 7, 8, 200])
@@ -58,7 +67,7 @@ def test_a_key_for_another_circuit_is_named(setup):
     smaller = zk.Circuit(lambda c: c.private("x"))
     for witness in (changed.witness(product=35, memo=9, p=5, q=7), smaller.witness(x=1)):
         with pytest.raises(zk.Malformed, match="not made for this circuit"):
-            zk.Prover(setup.key).prove(witness)
+            zk.Prover(replace(setup.key)).prove(witness)
 
 
 def test_a_trapdoor_forges_for_its_own_key_only(setup):
