@@ -45,8 +45,9 @@ def _dot(parts: Sequence[Signal | int], factors: Sequence[int]) -> int:
 
 
 def _fifth_power(x: Signal | int) -> Signal | int:
+    # In this order, each side of the constraints mentions only two of the three new wires.
     square = x * x
-    return square * square * x
+    return x * square * square
 
 
 class _Round(NamedTuple):
