@@ -1,0 +1,165 @@
+"""The `chia` backend: a full node's RPC, or a simulator behind the same RPC."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from os import urandom
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, Self
+
+from channelkit.backend import (
+    Backend,
+    ChannelTerms,
+    Domain,
+    Head,
+    Observation,
+    Price,
+    Settings,
+    parse_settings,
+)
+from channelkit.errors import BackendError, UnknownName
+from channelkit.program import Program
+from channelkit_backends.chia import costs
+from channelkit_backends.chia.account import ChiaAccount
+from channelkit_backends.chia.coins import BLOCK_SECONDS, CONTRACT
+from channelkit_backends.chia.fees import LEAST_RATE, Fees
+from channelkit_backends.chia.follower import Follower
+from channelkit_backends.chia.keys import Bls
+from channelkit_backends.chia.limits import LIMITS
+from channelkit_backends.chia.node import Network, Node
+from channelkit_backends.chia.rpc import open_rpc
+from channelkit_backends.chia.sandbox import (
+    CONFIRMATIONS,
+    PLAY_MONEY,
+    ChiaSandbox,
+    PlayAccount,
+    open_simulator,
+)
+from channelkit_backends.chia.translation import translate
+from channelkit_backends.chia.wallets import KeyWallet, RpcWallet, Wallet, read_seed
+
+if TYPE_CHECKING:
+    from channelkit_backends.chia.config import Config
+
+_GENESIS: Final = {
+    "mainnet": "ccd5bb71183532bff220ba46c268991a3ff07eb358e8255a65c30a2dce0e5fbb",
+    "testnet11": "37a90eb5185a9c4439a91ddc98bbadce7b4feba060d50116a067de66bf236615",
+}
+_SANDBOX_FEE_RATE: Final = 100
+
+
+class ChiaBackend(Backend):
+    name = "chia"
+    summary = "Chia, through a full node; its simulator if none is configured"
+    scheme = Bls()
+    limits = LIMITS
+    unit = fee_unit = "mojos"
+    poll_seconds = 2.0
+    sandbox: ChiaSandbox | None = None
+
+    def __init__(
+        self, node: Node, network: Network, signing_data: bytes, confirmations: int, max_rate: int
+    ) -> None:
+        self.node = node
+        self.domain = Domain(self.name, signing_data, CONTRACT, network.network_prefix.encode())
+        self._network = network
+        self._follower = Follower(node, self.domain, confirmations)
+        self._fees = Fees(node, max_rate)
+        self._accounts: dict[str, ChiaAccount] = {}
+        self._config: Config | None = None
+        self._home = Path()
+        self._connections = AsyncExitStack()
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: Settings, home: Path) -> AsyncIterator[Self]:
+        async with AsyncExitStack() as stack:
+            if settings:
+                yield await cls._on_node(stack, settings, home)
+            else:
+                yield await cls._on_simulator(stack)
+
+    @classmethod
+    async def _on_node(cls, stack: AsyncExitStack, settings: Settings, home: Path) -> Self:
+        from channelkit_backends.chia.config import Config
+
+        config = parse_settings(Config, settings, cls.name)
+        rpc = open_rpc("full_node", str(config.node), _locate(home, config.certificates))
+        node = Node(await stack.enter_async_context(rpc))
+        network, signing_data = await node.network(), await node.signing_data()
+        if network.network_name != config.network:
+            raise BackendError(
+                f"{node.name} is on {network.network_name!r}, not {config.network!r}"
+            )
+        if _GENESIS.get(config.network) not in (None, signing_data.hex()):
+            raise BackendError(f"{node.name} is on a fork that only calls itself {config.network}")
+        await node.peak()
+        backend = cls(node, network, signing_data, config.confirmations, config.max_fee_rate)
+        backend.settings = config.model_dump(mode="json", exclude_unset=True)
+        backend._config, backend._home, backend._connections = config, home, stack
+        return backend
+
+    @classmethod
+    async def _on_simulator(cls, stack: AsyncExitStack) -> Self:
+        simulator, url = await stack.enter_async_context(open_simulator())
+        node = Node(await stack.enter_async_context(open_rpc("full_node", url)))
+        network, signing_data = await node.network(), await node.signing_data()
+        backend = cls(node, network, signing_data, CONFIRMATIONS, _SANDBOX_FEE_RATE)
+        backend.sandbox = ChiaSandbox(simulator, backend._follower)
+        backend.poll_seconds = 0.01
+        return backend
+
+    @classmethod
+    def commitment(cls, program: Program) -> bytes:
+        return translate(program).hash
+
+    @classmethod
+    def price(cls, program: Program) -> Price:
+        return costs.price(program)
+
+    def address(self, payout: bytes) -> str:
+        from chia_wallet_sdk import Address
+
+        if len(payout) != 32:
+            raise ValueError("a puzzle hash is 32 bytes")
+        return str(Address(payout, self._network.network_prefix).encode())
+
+    async def account(self, name: str) -> ChiaAccount:
+        if name not in self._accounts:
+            parts = (self.node, self._follower, self._fees, self.domain)
+            if self.sandbox:
+                wallet = KeyWallet(self.node, self.domain.network, urandom(32), addresses=1)
+                self._accounts[name] = account = PlayAccount(wallet, *parts)
+                account.sandbox = self.sandbox
+                self.sandbox.mint(account.payout, PLAY_MONEY)
+            else:
+                self._accounts.setdefault(name, ChiaAccount(await self._wallet(name), *parts))
+        return self._accounts[name]
+
+    async def fee(self, work: int) -> int:
+        """Blocks with room take transactions for nothing, but a reserve cannot count on that."""
+        return work * max(await self._fees.rate(0), LEAST_RATE)
+
+    async def head(self) -> Head:
+        if self.sandbox:
+            self.sandbox.farm()
+        peak = await self.node.peak()
+        return Head(bytes(peak.header_hash), peak.clock_height * BLOCK_SECONDS)
+
+    async def observe(self, terms: ChannelTerms) -> Observation:
+        return await self._follower.observe(terms)
+
+    async def _wallet(self, name: str) -> Wallet:
+        assert self._config
+        if name not in self._config.accounts:
+            raise UnknownName("chia account", name, self._config.accounts)
+        account = self._config.accounts[name]
+        if key_file := _locate(self._home, account.key_file):
+            return KeyWallet(self.node, self.domain.network, read_seed(key_file))
+        certificates = _locate(self._home, account.certificates or self._config.certificates)
+        connection = open_rpc("wallet", str(account.wallet), certificates)
+        rpc = await self._connections.enter_async_context(connection)
+        return await RpcWallet.connect(rpc, self._network, account.fingerprint)
+
+
+def _locate(home: Path, path: Path | None) -> Path | None:
+    return home / path.expanduser() if path else None

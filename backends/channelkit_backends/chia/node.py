@@ -1,0 +1,149 @@
+"""The full node's methods that the backend uses."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from chia_rs import Coin, CoinSpend, SpendBundle
+from chia_rs.sized_bytes import bytes32
+from msgspec import Struct
+
+from channelkit.errors import BackendError, Rejected
+from channelkit_backends.chia.rpc import Refusal, Rpc
+
+_SAMPLE_COST: Final = 1_000_000
+
+
+class Block(Struct, frozen=True):
+    height: int
+    header_hash: bytes32
+    prev_transaction_block_height: int
+    timestamp: int | None = None
+
+    @property
+    def clock_height(self) -> int:
+        """Time locks are checked against the newest transaction block, which has a timestamp."""
+        return self.prev_transaction_block_height if self.timestamp is None else self.height
+
+
+class CoinRecord(Struct, frozen=True):
+    coin: Coin
+    spent_block_index: int
+    """0 while unspent."""
+
+
+class Pending(Struct, frozen=True):
+    """A transaction in the mempool."""
+
+    fee: int
+    spend_bundle: SpendBundle
+
+
+class Network(Struct, frozen=True):
+    network_name: str
+    network_prefix: str
+
+
+class _Sync(Struct):
+    synced: bool
+
+
+class _State(Struct):
+    peak: Block | None
+    sync: _Sync
+
+
+class _StateReply(Struct):
+    blockchain_state: _State
+
+
+class _SigningReply(Struct):
+    additional_data: bytes32
+
+
+class _BlockReply(Struct):
+    block_record: Block | None
+
+
+class _CoinsReply(Struct):
+    coin_records: list[CoinRecord]
+
+
+class _SpendReply(Struct):
+    coin_solution: CoinSpend
+
+
+class _PendingReply(Struct):
+    mempool_items: list[Pending]
+
+
+class _FeeReply(Struct):
+    estimates: tuple[int]
+
+
+class Node:
+    def __init__(self, rpc: Rpc) -> None:
+        self._call = rpc.call
+        self.name = rpc.name
+
+    async def network(self) -> Network:
+        return await self._call("get_network_info", Network)
+
+    async def signing_data(self) -> bytes:
+        """What ties a coin's signature to one network."""
+        return bytes(
+            (await self._call("get_aggsig_additional_data", _SigningReply)).additional_data
+        )
+
+    async def peak(self) -> Block:
+        state = (await self._call("get_blockchain_state", _StateReply)).blockchain_state
+        if not (state.peak and state.sync.synced):
+            raise BackendError(f"{self.name} is not synced")
+        return state.peak
+
+    async def header_hash(self, height: int) -> bytes | None:
+        reply = await self._call("get_block_record_by_height", _BlockReply, height=height)
+        return reply.block_record.header_hash if reply.block_record else None
+
+    async def records(self, coin_ids: Iterable[bytes]) -> list[CoinRecord]:
+        """Coins that do not exist are left out."""
+        names = [coin_id.hex() for coin_id in coin_ids]
+        if not names:
+            return []
+        method = "get_coin_records_by_names"
+        reply = await self._call(method, _CoinsReply, names=names, include_spent_coins=True)
+        return reply.coin_records
+
+    async def unspent(self, puzzle_hashes: Iterable[bytes]) -> list[Coin]:
+        reply = await self._call(
+            "get_coin_records_by_puzzle_hashes",
+            _CoinsReply,
+            puzzle_hashes=[each.hex() for each in puzzle_hashes],
+            include_spent_coins=False,
+        )
+        return [record.coin for record in reply.coin_records]
+
+    async def solution(self, record: CoinRecord) -> bytes:
+        coin_id, height = record.coin.name().hex(), record.spent_block_index
+        method = "get_puzzle_and_solution"
+        reply = await self._call(method, _SpendReply, coin_id=coin_id, height=height)
+        return bytes(reply.coin_solution.solution)
+
+    async def pending(self, coin: Coin) -> list[Pending]:
+        method = "get_mempool_items_by_coin_name"
+        return (await self._call(method, _PendingReply, coin_name=coin.name().hex())).mempool_items
+
+    async def fee_rate(self, seconds: int) -> int:
+        """Mojos for each unit of cost, to be in a block by then. 0 if the node has no estimate."""
+        try:
+            method = "get_fee_estimate"
+            reply = await self._call(method, _FeeReply, cost=_SAMPLE_COST, target_times=[seconds])
+        except Refusal:
+            return 0
+        return -(-reply.estimates[0] // _SAMPLE_COST)
+
+    async def push(self, bundle: SpendBundle) -> None:
+        """A node may keep a spend that is early or in conflict, and say nothing against it."""
+        try:
+            await self._call("push_tx", Struct, spend_bundle=bundle.to_json_dict())
+        except Refusal as refusal:
+            raise Rejected(str(refusal)) from None
