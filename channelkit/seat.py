@@ -73,6 +73,10 @@ class Seat(Generic[State, Move]):
         """A move that needs no choice, such as a reveal."""
         return None
 
+    def concede(self, state: State) -> Move | None:
+        """The move to make in place of resigning, where giving up must go through the rules."""
+        return None
+
     def advise(self, state: State) -> bytes | None:
         """Something to tell the opponent early. Asked at each position and on reconnecting."""
         return None
@@ -99,6 +103,11 @@ class Seat(Generic[State, Move]):
             if self.describe(choice).casefold().split() == wanted:
                 return choice
         raise IllegalMove(f"{text.strip()!r} is not one of the choices")
+
+    @classmethod
+    def game_to_play(cls, game: type[Game[Any, Any]]) -> type[Game[Any, Any]]:
+        """For cheats only: a variant that both sides play instead, such as one with test keys."""
+        return game
 
     def claim(self, after: State) -> State:
         """For cheats only: the result to sign in place of the true one."""

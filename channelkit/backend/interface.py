@@ -156,6 +156,14 @@ class Backend(ABC):
         """Connect and check that the chain is the expected one. No settings start a sandbox."""
 
     @classmethod
+    def default_settings(cls, private: bool) -> Settings:
+        """For a user who configured nothing and wants channels to outlast the process.
+
+        `private` means that both players are in this process, so time may be skipped.
+        """
+        return {}
+
+    @classmethod
     @abstractmethod
     def commitment(cls, program: Program) -> bytes:
         """The 32 bytes by which the referee knows a program."""

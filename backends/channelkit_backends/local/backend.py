@@ -114,6 +114,12 @@ class LocalBackend(Backend):
             yield backend
 
     @classmethod
+    def default_settings(cls, private: bool) -> Settings:
+        if private:
+            return {"path": f"ledgers/{urandom(8).hex()}.sqlite", "sandbox": True}
+        return {"path": "ledger.sqlite"}
+
+    @classmethod
     def commitment(cls, program: Program) -> bytes:
         return program.id
 

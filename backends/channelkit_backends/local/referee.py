@@ -3,12 +3,12 @@
 from functools import lru_cache
 from hashlib import sha256
 
-from channelkit.program import Program
 from msgspec.structs import replace
 
 from channelkit.backend import OVER, RECENT_MOVES, GameState, RefereeView, Verdict, run_move
 from channelkit.backend import submissions as ask
 from channelkit.errors import IllegalMove, Rejected, RulesError
+from channelkit.program import Program
 from channelkit_backends.local.checks import LIMITS, check_seal, require
 from channelkit_backends.local.transactions import Transaction
 

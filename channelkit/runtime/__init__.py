@@ -1,0 +1,1 @@
+"""The thin anyio layer that performs the effects of the pure machines."""
