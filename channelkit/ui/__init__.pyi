@@ -1,0 +1,3 @@
+from .screen import Palette, Screen, button, clickable
+
+__all__ = ["Palette", "Screen", "button", "clickable"]
