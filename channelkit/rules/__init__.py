@@ -1,6 +1,6 @@
 """What a game's rules import. All of it is plain Python; docs/rules.md is the manual."""
 
-from channelkit.rules.builtins import filled, replace, replaced, require, sha256
+from channelkit.rules.builtins import filled, pack, replace, replaced, require, sha256
 from channelkit.rules.codec import Codec, codec_of
 from channelkit.rules.game import (
     OVER,
@@ -82,6 +82,7 @@ __all__ = [
     "codec_of",
     "drawn",
     "filled",
+    "pack",
     "replace",
     "replaced",
     "require",

@@ -11,7 +11,7 @@ from channelkit.errors import IllegalMove, RulesError
 from channelkit.rules.codec import codec_of
 from channelkit.rules.types import Array, Record
 
-__all__ = ["filled", "replace", "replaced", "require", "sha256"]
+__all__ = ["filled", "pack", "replace", "replaced", "require", "sha256"]
 
 T = TypeVar("T")
 
@@ -35,13 +35,18 @@ def replaced(array: Sequence[T], index: int, item: T) -> Array[T]:
 
 
 def sha256(*values: object) -> bytes:
-    """The SHA-256 of the values, packed one after another.
+    """The SHA-256 of `pack(*values)`."""
+    return hashlib.sha256(_pack_all(values)).digest()
+
+
+def pack(*values: object) -> bytes:
+    """The values, one after another.
 
     Bytes go in as they are; a record, an enum or a bool as it is encoded; a tuple item by item.
     An int outside a record has no declared size, so it takes 8 bytes, signed.
     `number.to_bytes(2)` is tighter.
     """
-    return hashlib.sha256(_pack_all(values)).digest()
+    return _pack_all(values)
 
 
 def _pack_all(values: Sequence[Any]) -> bytes:
@@ -58,7 +63,7 @@ def _pack_int(value: int) -> bytes:
 
 def _packer_of(kind: type) -> Callable[[Any], bytes]:
     if not issubclass(kind, Record | Enum | bool):
-        raise RulesError(f"sha256 cannot pack a {kind.__name__}; put it in a Record")
+        raise RulesError(f"cannot pack a {kind.__name__}; put it in a Record")
     _PACKERS[kind] = codec_of(kind).encode
     return _PACKERS[kind]
 

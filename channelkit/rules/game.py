@@ -126,6 +126,11 @@ class Game(ABC, Generic[State, Move]):
         """The games that one proposal starts. May raise UsageError. Never compiled."""
         return [Deal(terms, (stake, stake))]
 
+    @classmethod
+    def read_term(cls, name: str, text: str) -> object:
+        """Turns a term as typed into its value, such as a file's name into its Merkle root."""
+        return text
+
     def require_proof(self, key: bytes, proof: bytes, *inputs: bytes | int) -> None:
         """Makes the move illegal unless the Groth16 proof holds. See `checks_proofs`.
 

@@ -143,9 +143,9 @@ class _Decoding(_Function):
                 return self.read_array(schema)
             case UnionSchema(variants):
                 tag, data = self.take("B"), self.take(f"{schema.size - 1}s")
-                size = self.let(f"{tuple(variant.size for variant in variants)}[{tag}]")
-                self.refuse_if(f"{data}[{size}:].strip(b'\\0')")
-                return f"{self.bind(tuple(map(decoder, variants)))}[{tag}]({data}[:{size}])"
+                end = self.let(f"{tuple(variant.size for variant in variants)}[{tag}]")
+                self.refuse_if(f"{data}[{end}:].strip(b'\\0')")
+                return f"{self.bind(tuple(map(decoder, variants)))}[{tag}]({data}[:{end}])"
 
     def read_int(self, schema: IntSchema) -> str:
         if schema.size in _INT_FORMATS:

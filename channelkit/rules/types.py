@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import count
-from typing import Annotated, ClassVar, TypeAlias, TypeVar
+from typing import Annotated, ClassVar, TypeAlias, TypeVar, dataclass_transform
 
 import msgspec
 
@@ -12,6 +12,7 @@ T = TypeVar("T")
 _definitions = count()
 
 
+@dataclass_transform(frozen_default=True)
 class Record(msgspec.Struct, frozen=True):
     """An immutable value with typed fields. Ranges are checked when it is encoded."""
 
