@@ -156,3 +156,16 @@ def walk(block: Block) -> Iterator[Statement]:
             yield from walk(statement.otherwise)
         elif isinstance(statement, Loop):
             yield from walk(statement.body)
+
+
+def reads(statement: Statement) -> tuple[int, ...]:
+    """The registers that `statement` itself reads, leaving aside those nested in it."""
+    if isinstance(statement, Instruction):
+        return statement.inputs
+    return (statement.condition,) if isinstance(statement, If) else ()
+
+
+def writes(statement: Statement) -> tuple[int, ...]:
+    if isinstance(statement, Instruction):
+        return statement.outputs
+    return (statement.counter,) if isinstance(statement, Loop) else ()

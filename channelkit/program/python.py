@@ -1,10 +1,261 @@
-"""Runs a program from Python."""
+"""Generates Python from a program: local variables, one unpack for each input, one pack out."""
 
-from functools import partial
+import hashlib
+import struct
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, NoReturn
 
-from channelkit.program.interpreter import interpret
+from channelkit.errors import IllegalMove
+from channelkit.program import interpreter
+from channelkit.program.instructions import (
+    REFUSAL,
+    Block,
+    If,
+    Instruction,
+    Loop,
+    Op,
+    reads,
+    walk,
+    writes,
+)
 from channelkit.program.program import Program, Run
+
+_INT_FORMATS = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_MAX_NESTING = 12  # of inlined expressions; Python's parser has a limit
+_INPUTS = "channel, number, stake_a, stake_b, terms, move_number, mover, state, move"
+_OPERATORS = {
+    Op.ADD: "+",
+    Op.SUB: "-",
+    Op.MUL: "*",
+    Op.DIV: "//",
+    Op.MOD: "%",
+    Op.AND: "&",
+    Op.OR: "|",
+    Op.XOR: "^",
+    Op.EQ: "==",
+    Op.NE: "!=",
+    Op.LT: "<",
+    Op.LE: "<=",
+    Op.SAME: "==",
+}
+# A refusal, and whatever a broken promise can raise.
+_FAILURES = (ValueError, ArithmeticError, IndexError, struct.error)
 
 
 def generate(program: Program) -> Run:
-    return partial(interpret, program)
+    def refuse(*inputs: Any) -> NoReturn:
+        if program.explain:
+            program.explain(*inputs)
+        raise IllegalMove(REFUSAL)
+
+    scope: dict[str, Any] = {
+        "FAILURES": _FAILURES,
+        "refuse": refuse,
+        "from_bytes": int.from_bytes,
+        "sha256": hashlib.sha256,
+        "sort": interpreter.sort,
+        "splice": _splice,
+        "groth16": interpreter.groth16,
+    }
+    exec(compile(source(program, scope), f"<program {program.id.hex()[:16]}>", "exec"), scope)
+    run: Run = scope["run"]
+    return run
+
+
+def source(program: Program, scope: dict[str, Any]) -> str:
+    """Adds the `struct` functions that the source needs to `scope`."""
+    functions = (_Function(program, index, scope) for index in range(len(program.functions)))
+    return "\n".join(line for function in functions for line in function.lines())
+
+
+class _Expression(NamedTuple):
+    text: str
+    variables: frozenset[int] = frozenset()
+    nesting: int = 0
+    fields: tuple[tuple[str, str], ...] = ()  # of a string: (struct format, argument) for each part
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f" {line}" for line in lines] or [" pass"]
+
+
+class _Function:
+    """A result that is read once, later in its own block, is written out where it is read."""
+
+    def __init__(self, program: Program, index: int, scope: dict[str, Any]) -> None:
+        self.program, self.index, self.scope = program, index, scope
+        self.registers = program.registers
+        self.parameters, self.body = program.functions[index]
+        statements = list(walk(self.body))
+        self.uses = Counter(register for each in statements for register in reads(each))
+        self.assignments = Counter(register for each in statements for register in writes(each))
+        self.assignments.update(self.parameters)
+        self.pending: dict[int, _Expression] = {}
+        self.unpacked: set[int] = set()
+
+    def lines(self) -> list[str]:
+        names = ", ".join(f"r{register}" for register in self.parameters)
+        body = [*self.unpack(self.parameters), *self.block(self.body)]
+        if self.index:
+            return [f"def f{self.index}({names}):", *_indented(body)]
+        program = self.program
+        start = [
+            "size = len(move)",
+            f"if len(terms) != {program.max_terms_size} or len(state) != {program.max_state_size}"
+            f" or size > {program.max_move_size}: raise ValueError",
+            f"{names} = number, stake_a, stake_b, move_number, mover, size,"
+            f" channel, terms, state, move.ljust({program.max_move_size}, b'\\0')",
+        ]
+        attempt = ["try:", *_indented(start + body), "except FAILURES: pass", f"refuse({_INPUTS})"]
+        return [f"def run({_INPUTS}):", *_indented(attempt)]
+
+    def struct(self, layout: str, method: str) -> str:
+        name = f"{method}_{layout}"
+        self.scope[name] = getattr(struct.Struct(f">{layout}"), method)
+        return name
+
+    def unpack(self, strings: Iterable[int]) -> Iterator[str]:
+        """Takes the parts at fixed places out of each parameter at once, but for any overlaps."""
+        for string in strings:
+            if self.registers.is_word(string) or self.assignments[string] > 1:
+                continue
+            places: dict[tuple[int, int, str], list[int]] = {}
+            for statement in walk(self.body):
+                if isinstance(statement, Instruction) and (place := self.place(statement, string)):
+                    places.setdefault(place, []).append(statement.outputs[0])
+            layout, end, targets, copies = "", 0, [], []
+            for (start, size, code), (first, *others) in sorted(places.items()):
+                if start >= end:
+                    layout += f"{start - end}x{code}"
+                    end = start + size
+                    targets.append(f"r{first}")
+                    copies += [f"r{other} = r{first}" for other in others]
+                    self.unpacked.update([first, *others])
+            if targets:
+                yield f"[{', '.join(targets)}] = {self.struct(layout, 'unpack_from')}(r{string})"
+                yield from copies
+
+    def place(self, instruction: Instruction, string: int) -> tuple[int, int, str] | None:
+        op, literals, inputs, outputs = instruction
+        if op not in (Op.READ, Op.SLICE) or inputs[0] != string or self.assignments[outputs[0]] > 1:
+            return None
+        start, [size] = self.registers.constant(inputs[1]), literals
+        code = f"{size}s" if op is Op.SLICE else _INT_FORMATS.get(size)
+        if isinstance(start, int) and code and start + size <= self.registers.size(string):
+            return start, size, code
+        return None
+
+    def block(self, block: Block) -> list[str]:
+        outer, self.pending = self.pending, {}
+        read_here = {register for statement in block for register in reads(statement)}
+        lines: list[str] = []
+        for statement in block:
+            given = list(map(self.take, reads(statement)))
+            lines += self.flush({r for each in walk((statement,)) for r in writes(each)})
+            match statement:
+                case If(_, (), otherwise):
+                    lines += [f"if not {given[0].text}:", *_indented(self.block(otherwise))]
+                case If(_, then, otherwise):
+                    lines += [f"if {given[0].text}:", *_indented(self.block(then))]
+                    lines += ["else:", *_indented(self.block(otherwise))] if otherwise else []
+                case Loop(counter, times, body):
+                    lines += [f"for r{counter} in range({times}):", *_indented(self.block(body))]
+                case Instruction(op, _, _, outputs) if op is Op.CALL or not outputs:
+                    lines.append(self.effect(statement, [each.text for each in given]))
+                case Instruction(outputs=[output]) if output not in self.unpacked:
+                    value = self.value(statement, given)
+                    once = self.uses[output] == 1 == self.assignments[output]
+                    if once and output in read_here and value.nesting < _MAX_NESTING:
+                        self.pending[output] = value
+                    else:
+                        lines.append(f"r{output} = {value.text}")
+        self.pending = outer
+        return lines
+
+    def take(self, register: int) -> _Expression:
+        if (constant := self.registers.constant(register)) is not None:
+            return _Expression(repr(constant))
+        return self.pending.pop(register, None) or _Expression(
+            f"r{register}", frozenset([register])
+        )
+
+    def flush(self, written: set[int]) -> list[str]:
+        """Works out the pending results whose inputs are about to change."""
+        stale = [register for register, value in self.pending.items() if value.variables & written]
+        return [f"r{register} = {self.pending.pop(register).text}" for register in stale]
+
+    def effect(self, instruction: Instruction, given: list[str]) -> str:
+        listed = ", ".join(given)
+        match instruction.op:
+            case Op.REQUIRE:
+                return f"if not {listed}: raise ValueError"
+            case Op.GROTH16:
+                return f"if not groth16({listed}): raise ValueError"
+            case Op.CALL:
+                call = f"f{instruction.literals[0]}({listed})"
+                targets = ", ".join(f"r{register}" for register in instruction.outputs)
+                return f"{targets} = {call}" if targets else call
+            case Op.RETURN if not self.index:  # a comparison's result must not leave as a bool
+                return f"return +{given[0]}, +{given[1]}, {given[2]}"
+            case Op.RETURN:
+                return f"return {listed}"
+            case Op.FAIL:
+                return "raise ValueError"
+        return instruction.op.name.lower()
+
+    def value(self, instruction: Instruction, given: list[_Expression]) -> _Expression:
+        fields: tuple[tuple[str, str], ...] = ()
+        if instruction.op is Op.BYTES and instruction.literals[0] in _INT_FORMATS:
+            fields = ((_INT_FORMATS[instruction.literals[0]], given[0].text),)
+        elif instruction.op is Op.CONCAT:
+            for register, part in zip(instruction.inputs, given, strict=True):
+                fields += part.fields or ((f"{self.registers.size(register)}s", part.text),)
+        if len(fields) == 2 and all(code.endswith("s") for code, _ in fields):
+            text = f"({fields[0][1]} + {fields[1][1]})"
+        elif fields:
+            codes, arguments = zip(*fields, strict=True)
+            text = f"{self.struct(''.join(codes), 'pack')}({', '.join(arguments)})"
+        else:
+            text = self.text(instruction, [each.text for each in given])
+        variables = frozenset().union(*(each.variables for each in given))
+        return _Expression(text, variables, 1 + max(each.nesting for each in given), fields)
+
+    def text(self, instruction: Instruction, given: list[str]) -> str:
+        match instruction.op, instruction.literals, given:
+            case op, _, [a, b] if op in _OPERATORS:
+                return f"({a} {_OPERATORS[op]} {b})"
+            case Op.POW2, _, [a]:
+                return f"(1 << ({a} & 127))"
+            case Op.SELECT, _, [condition, a, b]:
+                return f"({a} if {condition} else {b})"
+            case Op.READ, [1], [string, at]:
+                return f"{string}[{at}]"
+            case Op.READ, [size], [string, at]:
+                return f"from_bytes({_slice(string, at, size)})"
+            case Op.SLICE, [size], [string, at]:
+                return _slice(string, at, size)
+            case Op.BYTES, [size], [a]:
+                return f"({a}).to_bytes({size})"
+            case Op.SPLICE, _, [string, at, piece]:
+                return f"splice({string}, {at}, {piece})"
+            case Op.SORT, [1, descending], [string]:
+                return f"bytes(sorted({string}, reverse={bool(descending)}))"
+            case Op.SORT, [width, descending], [string]:
+                return f"sort({width}, {descending}, {string})"
+            case Op.SHA256, _, [string]:
+                return f"sha256({string}).digest()"
+        return given[0]  # COPY and CLONE
+
+
+def _slice(string: str, at: str, size: int) -> str:
+    if at.isdigit():
+        return f"{string}[{at}:{int(at) + size}]"
+    return f"{string}[(at := {at}):at + {size}]"
+
+
+def _splice(string: bytes, at: int, piece: bytes) -> bytes:
+    end = at + len(piece)
+    if end > len(string):
+        raise IndexError
+    return string[:at] + piece + string[end:]

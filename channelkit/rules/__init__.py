@@ -1,5 +1,6 @@
 """What a game's rules import. All of it is plain Python; docs/rules.md is the manual."""
 
+from channelkit.errors import IllegalMove, UsageError
 from channelkit.rules.builtins import filled, pack, replace, replaced, require, sha256
 from channelkit.rules.codec import Codec, codec_of
 from channelkit.rules.game import (
@@ -56,6 +57,7 @@ __all__ = [
     "Context",
     "Deal",
     "Game",
+    "IllegalMove",
     "Int8",
     "Int16",
     "Int32",
@@ -79,6 +81,7 @@ __all__ = [
     "Uint64",
     "Uint128",
     "UnionSchema",
+    "UsageError",
     "codec_of",
     "drawn",
     "filled",
