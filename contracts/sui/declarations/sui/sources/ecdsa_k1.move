@@ -1,0 +1,8 @@
+module sui::ecdsa_k1;
+
+public native fun secp256k1_verify(
+    signature: &vector<u8>,
+    key: &vector<u8>,
+    message: &vector<u8>,
+    hash: u8,
+): bool;
