@@ -36,11 +36,12 @@ def bit_of(tile: Tile) -> int:
 
 
 def ship_mask(ship: Ship, length: int) -> int:
-    require((ship.y if ship.z else ship.x) + length <= SIZE, "a ship runs off the board")
     mask = 0
     for step in range(max(LENGTHS)):
         if step < length:
-            mask |= 1 << SIZE * ship.y + ship.x + step * (SIZE if ship.z else 1)
+            x, y = (ship.x, ship.y + step) if ship.z else (ship.x + step, ship.y)
+            require(x < SIZE and y < SIZE, "a ship runs off the board")
+            mask |= bit_of(Tile(x, y))
     return mask
 
 
