@@ -5,13 +5,13 @@ from importlib.util import find_spec
 from sys import modules
 from typing import TYPE_CHECKING, Any, ClassVar, Final, get_type_hints
 
+from channelkit.play.table import Table
 from channelkit.rules import Game, Player
+from channelkit.ui.menu import awaits_person
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.text import Text
-
-    from channelkit.play.table import Table
 
 TARGET: Final = "target"
 
@@ -49,7 +49,7 @@ class Screen:
         if "game" in cls.__dict__.get("__annotations__", {}):
             _screens[get_type_hints(cls)["game"]] = cls
 
-    def __init__(self, table: "Table", opponent: str) -> None:
+    def __init__(self, table: Table, opponent: str) -> None:
         self.table = table
         self.game = table.game
         self.me: Player = table.me
@@ -59,8 +59,7 @@ class Screen:
     @property
     def can_choose(self) -> bool:
         """Whether the table awaits a choice from the person, and not from a bot."""
-        table = self.table
-        return table.my_turn and (table.match.bot is None or table.error is not None)
+        return awaits_person(self.table)
 
     def draw(self, width: int, height: int) -> "RenderableType":
         """The picture, which the frame centres. An 80x24 terminal leaves 80x17."""
