@@ -79,34 +79,35 @@ class ChiaAccount(Account):
         now = await self._follower.latest(by.terms)
         if not isinstance(submission, ask.Fund):
             bundle = spends.build(by, submission, now)
-            await self._send(bundle, await self._fees.rate(attempt))
+            await self._send(bundle, costs.measure(bundle), await self._fees.rate(attempt))
         elif now.view.phase is Phase.FUNDING:
-            # The endorsements pay the first fee, so both players first send the same transaction.
             bundle = funding.complete(by.terms, submission.endorsements)
-            await self._send(bundle, await self._fees.rate(attempt) if attempt else 0)
+            # The peer's puzzles could take any time to run, so the cost is judged from the notes.
+            coins = sum(len(funding.coin_ids(party)) for party in by.terms.parties)
+            # The endorsements pay the first fee, so both players first send the same transaction.
+            rate = await self._fees.rate(attempt) if attempt else 0
+            await self._send(bundle, coins * costs.WALLET_SPEND, rate)
         else:
             raise Rejected("the channel is already funded")
 
-    async def _send(self, bundle: SpendBundle, rate: int) -> None:
+    async def _send(self, bundle: SpendBundle, cost: int, rate: int) -> None:
         async with self._choosing:
             bundles = [bundle]
             try:
                 if rate:
-                    bundles.append(await self._fee_for(bundle, rate))
-            except Rejected:
-                raise
+                    bundles.append(await self._fee_for(bundle, cost, rate))
             except BackendError as error:
                 # A wallet that is locked or closed must not keep an answer off the chain.
                 _log.warning("sending a transaction with no fee: %s", error)
             await self._node.push(SpendBundle.aggregate(bundles))
 
-    async def _fee_for(self, bundle: SpendBundle, rate: int) -> SpendBundle:
+    async def _fee_for(self, bundle: SpendBundle, cost: int, rate: int) -> SpendBundle:
         """A replacement must spend every coin of the transaction that it replaces."""
-        cost, target = costs.measure(bundle), bundle.coin_spends[-1].coin
+        target = bundle.coin_spends[-1].coin
         rivals = await self._node.pending(target)
         in_bundle = set(bundle.removals())
         owned = [coin for coin in await self._wallet.coins() if coin not in in_bundle]
-        in_rivals = {coin for rival in rivals for coin in rival.spend_bundle.removals()}
+        in_rivals = {spend.coin for rival in rivals for spend in rival.spend_bundle.coin_spends}
         coins = [coin for coin in owned if coin in in_rivals]
 
         def fee() -> int:

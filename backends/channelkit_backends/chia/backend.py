@@ -141,7 +141,7 @@ class ChiaBackend(Backend):
 
     async def head(self) -> Head:
         if self.sandbox:
-            self.sandbox.farm()
+            return self.sandbox.farm()
         peak = await self.node.peak()
         return Head(bytes(peak.header_hash), peak.clock_height * BLOCK_SECONDS)
 

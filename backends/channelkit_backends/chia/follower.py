@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from channelkit.backend import ChannelTerms, Domain, Observation
-from channelkit.errors import BackendError
 from channelkit_backends.chia import history
 from channelkit_backends.chia.coins import ChannelCoins
 from channelkit_backends.chia.funding import check_terms
@@ -14,7 +13,8 @@ from channelkit_backends.chia.node import Block, Node
 
 _MOST_TRAILS: Final = 1_024
 """A trail that is dropped is read again from the chain."""
-_MOST_TRIES: Final = 3
+_STEPS_AT_ONCE: Final = 16
+"""A long history is kept piece by piece, so a caller that times out loses little of it."""
 
 
 class _Step(NamedTuple):
@@ -52,7 +52,7 @@ class Follower:
         return steps[-1].after
 
     async def _follow(self, terms: ChannelTerms) -> tuple[Block, Sequence[_Step]]:
-        for _ in range(_MOST_TRIES):
+        while True:
             coins, known = self._trails.get(terms.id) or self._start(terms)
             peak = await self._node.peak()
             steps = await self._still_standing(known, peak)
@@ -60,9 +60,10 @@ class Follower:
             # Answers from two sides of a reorganisation must never be kept together.
             if found and await self._node.header_hash(peak.height) != peak.header_hash:
                 continue
-            self._keep(terms.id, _Trail(coins, [*steps, *found] if found else steps))
-            return peak, self._trails[terms.id].steps
-        raise BackendError(f"{self._node.name} keeps changing its mind about the newest block")
+            steps = [*steps, *found] if found else steps
+            self._keep(terms.id, _Trail(coins, steps))
+            if len(found) < _STEPS_AT_ONCE:
+                return peak, steps
 
     def _start(self, terms: ChannelTerms) -> _Trail:
         check_terms(terms, self._domain)
@@ -85,12 +86,12 @@ class Follower:
 
     async def _spends_after(self, coins: ChannelCoins, now: Snapshot, peak: Block) -> list[_Step]:
         steps: list[_Step] = []
-        while True:
+        while len(steps) < _STEPS_AT_ONCE:
             games = {each.coin.name(): game for game, each in now.coins.items()}
             records = await self._node.records(games)
             spent = [each for each in records if 0 < each.spent_block_index <= peak.height]
             if not spent:
-                return steps
+                break
             height = min(each.spent_block_index for each in spent)
             header_hash = await self._header_hash(height, peak)
             for record in spent:
@@ -98,6 +99,7 @@ class Follower:
                     solution = await self._node.solution(record)
                     now = history.advance(coins, now, games[record.coin.name()], solution, height)
                     steps.append(_Step(height, header_hash, now))
+        return steps
 
     async def _header_hash(self, height: int, peak: Block) -> bytes | None:
         return peak.header_hash if height == peak.height else await self._node.header_hash(height)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Final
 
-from chia_rs import Coin, CoinSpend, SpendBundle
+from chia_rs import Coin, SpendBundle
 from chia_rs.sized_bytes import bytes32
 from msgspec import Struct
 
 from channelkit.errors import BackendError, Rejected
-from channelkit_backends.chia.rpc import Refusal, Rpc
+from channelkit_backends.chia.rpc import Hex, Refusal, Rpc
 
 _SAMPLE_COST: Final = 1_000_000
 
@@ -31,11 +31,20 @@ class CoinRecord(Struct, frozen=True):
     """0 while unspent."""
 
 
+class Spend(Struct, frozen=True):
+    coin: Coin
+    solution: Hex
+
+
+class _Bundle(Struct, frozen=True):
+    coin_spends: list[Spend]
+
+
 class Pending(Struct, frozen=True):
     """A transaction in the mempool."""
 
     fee: int
-    spend_bundle: SpendBundle
+    spend_bundle: _Bundle
 
 
 class Network(Struct, frozen=True):
@@ -69,7 +78,7 @@ class _CoinsReply(Struct):
 
 
 class _SpendReply(Struct):
-    coin_solution: CoinSpend
+    coin_solution: Spend
 
 
 class _PendingReply(Struct):

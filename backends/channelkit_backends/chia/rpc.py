@@ -22,6 +22,10 @@ class Refusal(BackendError):
     """The service understood the request and turned it down, or does not have the method."""
 
 
+class Hex(bytes):
+    """Bytes that JSON holds in hexadecimal, with or without `0x`."""
+
+
 class _Outcome(Struct):
     success: bool
     error: str | None = None
@@ -81,9 +85,9 @@ def _private_trust(service: str, folder: Path) -> ssl.SSLContext:
 
 
 def _from_json(kind: type[Any], value: Any) -> Any:
-    """Hashes, and the types of chia_rs."""
-    if kind is bytes32:
-        return bytes32(bytes.fromhex(str(value).removeprefix("0x")))
+    """Bytes, and the types of chia_rs."""
+    if kind in (bytes32, Hex):
+        return kind(bytes.fromhex(str(value).removeprefix("0x")))
     try:
         return kind.from_json_dict(value)
     except (KeyError, OverflowError) as error:

@@ -10,7 +10,7 @@ from chia_rs.sized_bytes import bytes32
 from chia_rs.sized_ints import uint64
 from msgspec.structs import replace
 
-from channelkit.backend import MAX_AMOUNT, GameState, Reader, Sandbox
+from channelkit.backend import MAX_AMOUNT, GameState, Head, Reader, Sandbox
 from channelkit.program import Program
 from channelkit_backends.chia import clvm, spends
 from channelkit_backends.chia.account import ChiaAccount
@@ -47,7 +47,7 @@ class ChiaSandbox(Sandbox):
         self._last_tick = time.monotonic()
         self._busy_until = 0
 
-    def farm(self) -> None:
+    def farm(self) -> Head:
         """Keep up with the wall clock, and add a block while any transaction is not final."""
         state = self.simulator.get_blockchain_state().blockchain_state
         assert state
@@ -56,6 +56,7 @@ class ChiaSandbox(Sandbox):
         ticks = int(time.monotonic() - self._last_tick) // BLOCK_SECONDS
         self._last_tick += ticks * BLOCK_SECONDS
         self._add_blocks(max(ticks, self.simulator.height() < self._busy_until))
+        return Head(self.simulator.header_hash(), self.simulator.height() * BLOCK_SECONDS)
 
     def mint(self, payout: bytes, amount: int) -> Coin:
         new = self.simulator.new_coin(payout, min(amount, MAX_AMOUNT))

@@ -1,0 +1,6 @@
+from channelkit.testing import BackendConformance
+from channelkit_backends.chia import ChiaBackend
+
+
+class TestChia(BackendConformance):
+    backend = ChiaBackend
