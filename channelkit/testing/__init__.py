@@ -5,11 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from channelkit.testing.conformance import BackendConformance
+    from channelkit.testing.simulation import Breach, Report, Simulator
 
-__all__ = ["BackendConformance"]
+__all__ = ["BackendConformance", "Breach", "Report", "Simulator"]
 
 # Imported on first use, since only the conformance suite needs pytest.
-_HOMES = {"BackendConformance": "conformance"}
+_HOMES = {
+    "BackendConformance": "conformance",
+    "Breach": "simulation",
+    "Report": "simulation",
+    "Simulator": "simulation",
+}
 
 
 def __getattr__(name: str) -> Any:
