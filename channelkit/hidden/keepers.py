@@ -106,7 +106,8 @@ class Vault(_Keeper, Generic[T]):
         wanted = sealed[STAMP_SIZE:]
         for digest in list(self._held):
             if digest != wanted:
-                del self._seat.secrets[self._held.pop(digest)[0]]
+                # A refused move's secrets are rolled back, so this one may be gone already.
+                self._seat.secrets.pop(self._held.pop(digest)[0], None)
 
 
 class ArrayVault(_Keeper, Generic[T]):
@@ -185,6 +186,7 @@ class Links(_Keeper):
 
     def commit(self) -> bytes:
         """The digest that starts the `Chain`."""
+        self._seat.secrets[self._name] = self._links[-1]
         return chain_digest(self._seat.game, self._seat.me, self[0])
 
     def __getitem__(self, shown: int) -> bytes:
@@ -193,10 +195,7 @@ class Links(_Keeper):
 
     @cached_property
     def _links(self) -> list[bytes]:
-        secrets = self._seat.secrets
-        if self._name not in secrets:
-            secrets[self._name] = self._seat.entropy(32)
-        links = [secrets[self._name]]
+        links = [self._seat.secrets.get(self._name) or self._seat.entropy(32)]
         while len(links) < self._length:
             links.append(sha256(links[-1]))
         return links[::-1]

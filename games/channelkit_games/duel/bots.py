@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from random import Random
 
+from channelkit import Bot
 from channelkit.rules import Player
-from channelkit.seat import Bot
 from channelkit_games.duel.rules import Action, Duel, Tile, starting_tiles
 from channelkit_games.duel.seat import View
 

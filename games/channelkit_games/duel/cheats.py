@@ -12,7 +12,7 @@ class Leaper(DuelSeat, cheat="bad-move"):
 
     def move(self, state: State, choice: Any) -> Move:
         x, y = state.positions[self.me]
-        return self.commit(state, Action((x + 2, y), choice.shot))
+        return self.commit(state, Action((x - 2 if x >= 2 else x + 2, y), choice.shot))
 
 
 class Poisoner(DuelSeat, cheat="bad-health"):

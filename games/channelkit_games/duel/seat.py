@@ -7,10 +7,9 @@ from typing import Any
 
 import msgspec
 
-from channelkit.errors import IllegalMove
+from channelkit import IllegalMove, Seat
 from channelkit.hidden import UNSEALED, Seeds, Vault
 from channelkit.rules import Player
-from channelkit.seat import Seat
 from channelkit_games.duel.rules import (
     NO_SHOT,
     Act,
