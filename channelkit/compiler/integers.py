@@ -4,9 +4,9 @@ import operator
 from collections.abc import Callable
 
 from channelkit.compiler.builder import Builder, Span, too_wide
-from channelkit.compiler.logic import bounded, less, rebased, select, settled, truth
+from channelkit.compiler.logic import bounded, learn_at_most, less, rebased, select, settled, truth
 from channelkit.compiler.values import Int, Mixed, Unsupported, common_kind, number
-from channelkit.program import Op
+from channelkit.program import WORD_LIMIT, Op
 
 MAX_CONSTANT_BITS = 4096
 
@@ -85,13 +85,17 @@ def absolute(b: Builder, x: Int) -> Int:
 
 
 def smaller(b: Builder, x: Int, y: Int) -> Int:
-    low, high = map(min, b.bounds(x), b.bounds(y))
-    return bounded(b, select(b, less(b, y, x), y, x, common_kind(x.kind, y.kind)), low, high)
+    result = select(b, less(b, y, x), y, x, common_kind(x.kind, y.kind))
+    learn_at_most(b, result, x)
+    learn_at_most(b, result, y)
+    return result
 
 
 def larger(b: Builder, x: Int, y: Int) -> Int:
-    low, high = map(max, b.bounds(x), b.bounds(y))
-    return bounded(b, select(b, less(b, x, y), y, x, common_kind(x.kind, y.kind)), low, high)
+    result = select(b, less(b, x, y), y, x, common_kind(x.kind, y.kind))
+    learn_at_most(b, x, result)
+    learn_at_most(b, y, result)
+    return result
 
 
 def divide(b: Builder, x: Int, y: Int) -> Int:
@@ -151,7 +155,16 @@ def shift_left(b: Builder, x: Int, count: Int) -> Int:
 
 
 def shift_right(b: Builder, x: Int, count: Int) -> Int:
-    return divide(b, x, _power_of_two(b, count))
+    b.require(less(b, number(-1), count))
+    if x.word is None and count.word is None:
+        return number(x.offset >> count.offset)
+    if b.bounds(count)[1] < 128:
+        return divide(b, x, _power_of_two(b, count))
+    if max(map(abs, b.bounds(x))) > WORD_LIMIT:
+        raise too_wide(max(map(abs, b.bounds(x))).bit_length())
+    shifted = divide(b, x, _power_of_two(b, smaller(b, count, number(127))))
+    sign = negate(b, less(b, x, number(0)))
+    return select(b, less(b, count, number(128)), shifted, sign, int)
 
 
 def power(b: Builder, base: Int, exponent: Int) -> Int:

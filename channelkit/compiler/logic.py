@@ -69,6 +69,10 @@ def _learn_below(b: Builder, x: Int, y: Int) -> None:
         b.path.facts[y.word, x.word] = Span(x.offset - y.offset + 1, WORD_LIMIT)
 
 
+def learn_at_most(b: Builder, x: Int, y: Int) -> None:
+    _learn_below(b, x, _next(y))
+
+
 def _next(x: Int) -> Int:
     return Int(x.word, x.offset + 1)
 

@@ -1,7 +1,8 @@
 """Brings values from several paths into one set of registers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from dataclasses import replace
+from functools import partial, reduce
 
 from channelkit.compiler import layout, logic, strings
 from channelkit.compiler.builder import Builder, Dead, DraftIf, Facts, Path, Span
@@ -130,8 +131,9 @@ class Meeting:
         self.paths = paths
         first, *others = paths
         b.path.facts = common_facts(b, [path.facts for path in paths])
-        shared = first.computed.items()
-        b.path.computed = dict(reduce(lambda x, y: x & y.computed.items(), others, shared))
+        b.path.computed = dict(first.computed)
+        for other in others:
+            b.path.computed = dict(b.path.computed.items() & other.computed.items())
 
     def merge(self, values: Sequence[Value]) -> Value:
         """One value for what each path has."""
@@ -226,4 +228,9 @@ def pick(b: Builder, condition: Int, first: Value, second: Value) -> Value:
     """`first if condition else second`, where both are already worked out."""
     if isinstance(first, Int) and isinstance(second, Int):
         return logic.select(b, condition, first, second, common_kind(first.kind, second.kind))
+    if isinstance(first, Tuple | Fields) and isinstance(second, Tuple | Fields):
+        both = (*first.items, *second.items)
+        if _alike(first, second) and len(both) <= 4 and all(isinstance(x, Int) for x in both):
+            items = map(partial(pick, b, condition), first.items, second.items)
+            return replace(first, items=tuple(items))
     return choose(b, condition, lambda: first, lambda: second)

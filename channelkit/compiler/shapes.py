@@ -157,7 +157,7 @@ def lengths(schema: TupleSchema | ArraySchema) -> tuple[int, int]:
 
 def _mismatch(left: Schema, right: Schema) -> Unsupported:
     return Unsupported(
-        f"this mixes {title(left)} with {title(right)}; give both one type, or use a Record for each"
+        f"this mixes {title(left)} with {title(right)}; give them one type, or make both Records"
     )
 
 

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import linecache
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from types import FunctionType
 from typing import NamedTuple, TypeAlias
@@ -46,7 +46,7 @@ def _definitions(text: str) -> dict[tuple[int, str], list[Definition]]:
     found: dict[tuple[int, str], list[Definition]] = {}
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.FunctionDef):
-            line = min(each.lineno for each in (node, *node.decorator_list))
+            line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
             found[line, node.name] = [node]
         elif isinstance(node, ast.Lambda):
             found.setdefault((node.lineno, "<lambda>"), []).append(node)
@@ -66,7 +66,7 @@ def definition_of(function: FunctionType) -> Definition:
     return nodes[0]
 
 
-def place_of_function(function: FunctionType) -> Place:
+def place_of_function(function: Callable[..., object]) -> Place:
     return Place(function.__code__.co_filename, function.__code__.co_firstlineno)
 
 
@@ -106,8 +106,8 @@ class Traits(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def traits_of(definition: Definition) -> Traits:
-    body = definition.body if isinstance(definition.body, list) else [ast.Expr(definition.body)]
-    nodes = list(own_nodes(ast.Module(body, [])))
+    body = definition.body
+    nodes = list(own_nodes(ast.Module(body, []) if isinstance(body, list) else ast.Expr(body)))
     loops = [node for node in nodes if isinstance(node, ast.For)]
     targets = {
         name

@@ -10,6 +10,7 @@ from channelkit.program import Op
 from channelkit.rules.schema import IntSchema
 
 MAX_PIECES = 250
+MAX_REJOINED_PIECES = 16
 MAX_TIMES = 2**16 - 1
 
 
@@ -92,10 +93,16 @@ def overwrite(b: Builder, string: int, index: Int, piece: int) -> None:
         b.emit(Op.SPLICE, [string, offset, piece], [string])
 
 
+def _parts(b: Builder, string: int) -> tuple[int, ...]:
+    joined = b.definitions.get(string)
+    short = joined and joined.op is Op.CONCAT and len(joined.inputs) <= MAX_REJOINED_PIECES
+    return joined.inputs if joined and short else (string,)
+
+
 def concat(b: Builder, strings: Iterable[int]) -> int:
     pieces: list[int] = []
     run = bytearray()
-    for string in strings:
+    for string in (part for whole in strings for part in _parts(b, whole)):
         if (data := known(b, string)) is not None:
             run += data
         elif b.sizes[string]:

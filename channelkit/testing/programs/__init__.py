@@ -1,0 +1,1 @@
+"""The programs behind the test vectors: assembled by hand, written as rules, and generated."""
