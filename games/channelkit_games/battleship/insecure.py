@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from channelkit import zk
 from channelkit_games.battleship import circuits
+from channelkit_games.battleship.cheats import Forger
 from channelkit_games.battleship.rules import Battleship
 from channelkit_games.battleship.seat import BattleshipSeat
 
@@ -26,3 +27,6 @@ class InsecureSeat(BattleshipSeat):
     @cached_property
     def shot_prover(self) -> zk.Prover:
         return zk.Prover(SHOT_KEY)
+
+
+InsecureSeat.cheats["forged-proof"] = Forger

@@ -77,6 +77,7 @@ class View(msgspec.Struct, frozen=True):
 
 class BattleshipSeat(Seat[State, Move]):
     game: Battleship
+    fallback = "hunter"
     fleets = Vault(Fleet)
 
     def view(self, state: State) -> View:
