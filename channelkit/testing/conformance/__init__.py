@@ -3,7 +3,10 @@
 import pytest
 
 pytest.register_assert_rewrite(
-    *(f"{__name__}.{name}" for name in ("chain", "disputes", "funding", "refereeing", "suite"))
+    *(
+        f"{__name__}.{name}"
+        for name in ("chain", "disputes", "funding", "playing", "refereeing", "suite")
+    )
 )
 
 from channelkit.testing.conformance.suite import BackendConformance  # noqa: E402

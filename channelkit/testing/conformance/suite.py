@@ -9,12 +9,23 @@ from channelkit.backend import Backend
 from channelkit.testing.conformance.chain import Chain
 from channelkit.testing.conformance.disputes import Disputes, Reorganisations, Resuming
 from channelkit.testing.conformance.funding import Basics, Closing, Funding
+from channelkit.testing.conformance.playing import Matches, Vectors
 from channelkit.testing.conformance.refereeing import AtTheLimits, Moves, Slashes
 
 
 @pytest.mark.anyio
 class BackendConformance(
-    Basics, Funding, Closing, Disputes, Resuming, Moves, Slashes, AtTheLimits, Reorganisations
+    Basics,
+    Funding,
+    Closing,
+    Disputes,
+    Resuming,
+    Moves,
+    Slashes,
+    AtTheLimits,
+    Reorganisations,
+    Vectors,
+    Matches,
 ):
     """Subclass this under a name that starts with `Test`, and set `backend`."""
 

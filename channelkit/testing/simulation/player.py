@@ -15,6 +15,7 @@ from channelkit.testing.simulation.world import World
 
 Later = Callable[[float, Callable[[], None]], None]
 
+_COMES_BACK_AT = 100
 _UNDER_WAY = (MatchStatus.PROPOSED, MatchStatus.PLAYING)
 
 
@@ -41,6 +42,8 @@ class Player:
         for moment in sorted(self._proposals)[made:]:
             self._at(moment, self._propose)
         self._at(self._leaves_at, self._leave)
+        if self.away:  # if it is our move and the opponent has gone too, nobody else will
+            self._at(_COMES_BACK_AT, participant.session.dispute)
         if self._disputes_at:
             self._at(self._disputes_at, participant.session.dispute)
 
