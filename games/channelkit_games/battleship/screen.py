@@ -101,7 +101,7 @@ class BattleshipScreen(Screen):
         aim = {self.cursor: Palette.ACCENT} if self.can_choose else {}
         grounds = dict.fromkeys(hulls_of(self.revealed), "#a04c62") | aim
         if view.outgoing:
-            grounds[view.outgoing] = Palette.MUTED
+            grounds[view.outgoing] = Palette.TEXT
         theirs = self.board(self.opponent, Palette.OPPONENT, view.theirs, grounds, True)
         layout = Grid.grid(padding=(0, 4 if width >= 2 * WIDTH + 4 else 1))
         layout.add_column(width=WIDTH, no_wrap=True)
@@ -125,12 +125,14 @@ class BattleshipScreen(Screen):
         marks = dict.fromkeys(waters.misses, "•") | dict.fromkeys(waters.hits, "✕")
 
         def cell(tile: Tile) -> Text:
-            mark = marks.get(tile, " ")
             ground = grounds.get(tile, SEA[(tile.x + tile.y) % 2])
-            if mark == "✕" and ground not in (Palette.ACCENT, Palette.TEXT):
+            marked = ground in (Palette.ACCENT, Palette.TEXT)
+            # Glyphs say all that the colours do.
+            mark = marks.get(tile, " " if ground in SEA or marked else "■")
+            if mark == "✕" and not marked:
                 ground = Palette.OPPONENT
             ink = Palette.TEXT if ground in SEA else Palette.BACKGROUND
-            text = Text(f" {mark} ", f"bold {ink} on {ground}")
+            text = Text(f"[{mark}]" if marked else f" {mark} ", f"bold {ink} on {ground}")
             return clickable(text, (tile.x, tile.y)) if live else text
 
         rows = (
