@@ -14,7 +14,6 @@ from channelkit.rules import (
     Player,
     Record,
     Uint16,
-    replaced,
     require,
     sha256,
 )
@@ -68,12 +67,12 @@ def roll(seed: Bytes32, sides: int) -> int:
 def shuffled(seed: Bytes32, deck: Array[T], count: int) -> Array[T]:
     """`deck` with its first `count` items drawn at random, without replacement."""
     require(count <= len(deck) <= 256, "a shuffle draws from at most 256 items")
-    number = 0
+    items, number = list(deck), 0
     for place in range(count):
         if place % DRAWS_PER_HASH == 0:
             number = int.from_bytes(sha256(seed + place.to_bytes(1))[:16])
         left = len(deck) - place
         pick = place + number % left
         number //= left
-        deck = replaced(replaced(deck, pick, deck[place]), place, deck[pick])
-    return deck
+        items[place], items[pick] = items[pick], items[place]
+    return tuple(items)

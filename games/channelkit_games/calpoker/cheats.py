@@ -14,7 +14,7 @@ class Thief(CalpokerSeat, cheat="bad-pass"):
         cards = self.hands(state)[self.me.other][:4]
         if self.me == Player.B:
             return Pass(cards)
-        return Reveal(self.seeds.reveal(state.sealed), self.passes.seal(cards))
+        return Reveal(self.seeds.reveal(state.sealed), self.passes.seal(Pass(cards)))
 
 
 class Dealer(CalpokerSeat, cheat="bad-deal"):

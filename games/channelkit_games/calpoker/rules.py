@@ -54,7 +54,7 @@ class Pass(Record):
 
 
 class Show(Record):
-    cards: Opening[Four]
+    passed: Opening[Pass]
 
 
 Move: TypeAlias = Commit | Answer | Reveal | Pass | Show
@@ -66,12 +66,16 @@ def dealt(seed: Bytes32) -> tuple[Hand, Hand]:
 
 
 def set_of(cards: Array[Card]) -> int:
-    return sum([1 << card for card in cards])
+    held = 0
+    for card in cards:
+        held |= 1 << card
+    return held
 
 
 def require_passable(cards: Four, hand: Hand) -> None:
     require(cards[0] < cards[1] < cards[2] < cards[3], "pass four different cards, lowest first")
-    require(set_of(cards) & set_of(hand) == set_of(cards), "you can only pass your own cards")
+    held = set_of(hand)
+    require(set_of(cards) | held == held, "you can only pass your own cards")
 
 
 class Calpoker(Game[State, Move]):
@@ -95,7 +99,7 @@ class Calpoker(Game[State, Move]):
             require_passable(move.cards, hands[Player.B])
             return turn_of(Player.A, replace(state, passed_by_b=move.cards))
         if isinstance(move, Show) and hands is not None and state.passed_by_b is not None:
-            cards = opened(self, state.sealed, move.cards)
+            cards = opened(self, state.sealed, move.passed).cards
             require_passable(cards, hands[Player.A])
             swapped = set_of(cards) | set_of(state.passed_by_b)
             a = strength_of(set_of(hands[Player.A]) ^ swapped)

@@ -43,17 +43,22 @@ class CalpokerSeat(Seat[State, Move]):
     game: Calpoker
     fallback = "sensible"
     seeds = Seeds()
-    passes: Vault[Four] = Vault(Four)
-    early: tuple[Hand, Hand] | None = None  # the deal, before the state has it
+    passes = Vault(Pass)
+    seed: bytes | None = None  # the joint seed, known before the state has the deal
+    early: tuple[Hand, Hand] | None = None
 
     def hands(self, state: State) -> tuple[Hand, Hand]:
-        if not self.early and (seed := self.advise(state)):
-            self.early = dealt(joint_seed(self.game, state.sealed, seed, state.seed))
+        if not (state.hands or self.early):
+            self.hear(state, self.advise(state) or b"")
+            self.early = dealt(self.seed) if self.seed else None
         return state.hands or self.early or ((), ())
 
     def view(self, state: State) -> View:
         hands, sealed = self.hands(state), self.passes.get(state.sealed)
-        passed = (sealed.value if sealed else state.passed_by_a or (), state.passed_by_b or ())
+        passed = (
+            (sealed.value.cards if sealed else state.passed_by_a) or (),
+            state.passed_by_b or (),
+        )
         return View(hands[self.me], hands[1 - self.me], passed[self.me], passed[1 - self.me])
 
     def choices(self, state: State) -> Sequence[Four]:
@@ -66,7 +71,7 @@ class CalpokerSeat(Seat[State, Move]):
         require_passable(cards, self.hands(state)[self.me])
         if self.me == Player.B:
             return Pass(cards)
-        return Reveal(self.seeds.reveal(state.sealed), self.passes.seal(cards))
+        return Reveal(self.seeds.reveal(state.sealed), self.passes.seal(Pass(cards)))
 
     def forced(self, state: State) -> Move | None:
         match self.game.move_number:
@@ -84,9 +89,9 @@ class CalpokerSeat(Seat[State, Move]):
         return self.seeds.reveal(state.sealed) if due else None
 
     def hear(self, state: State, advice: bytes) -> None:
-        if self.game.move_number == 2 and len(advice) == 16 and not self.early:
+        if self.game.move_number == 2 and len(advice) == 16:
             with suppress(IllegalMove):
-                self.early = dealt(joint_seed(self.game, state.sealed, advice, state.seed))
+                self.seed = joint_seed(self.game, state.sealed, advice, state.seed)
 
     def describe(self, choice: Any) -> str:
         return " ".join(NAMES[card] for card in choice)

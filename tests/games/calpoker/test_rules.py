@@ -33,7 +33,7 @@ def test_equal_hands_halve_the_pot():
     table = Table(Calpoker).settle()
     table.choose(table.view(A).mine[:4])
     clubs, diamonds = tuple(range(0, 32, 4)), tuple(range(1, 32, 4))
-    sealed = sealed_by(table.game, A, table.seats[A].passes.seal(clubs[:4]))
+    sealed = sealed_by(table.game, A, table.seats[A].passes.seal(Pass(clubs[:4])))
     table.state = replace(table.state, sealed=sealed, hands=(clubs, diamonds))
     assert table.choose(diamonds[:4]).share_a == 100
 
@@ -63,7 +63,7 @@ def test_b_chooses_without_knowing_what_a_passes():
     opening = table.seats[A].passes.open(table.state.sealed)
     public = b"".join(table.sent)
     assert opening.salt not in public
-    assert bytes(opening.value) not in public
+    assert bytes(opening.value.cards) not in public
     assert table.view(B).received == ()
 
 
@@ -86,7 +86,7 @@ def test_each_kind_of_move_has_its_time_and_a_restart_loses_nothing():
         Answer(seed),
         Reveal(seed, seed * 2),
         Pass(four),
-        Show(Opening(seed, four)),
+        Show(Opening(seed, Pass(four))),
     ]
 
     def try_others():
