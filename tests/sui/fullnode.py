@@ -271,6 +271,9 @@ class Execution:
         except Rejected:
             raise Failed(Failure.MOVE_PRIMITIVE_RUNTIME_ERROR) from None
         self.work += effects.gas
+        for stored in self.used.values():
+            if stored.ownership is Ownership.SHARED:
+                self._write(stored, bytes(32))
         for stored, owner in effects.written:
             self._write(stored, owner)
         return None

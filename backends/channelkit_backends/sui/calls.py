@@ -9,12 +9,6 @@ from channelkit_backends.sui.limits import MAX_ARGUMENT_BYTES
 from channelkit_backends.sui.objects import SuiObject
 
 
-class Pieces(Struct, frozen=True):
-    """A `vector<vector<u8>>`, each element sent as an argument of its own."""
-
-    pieces: tuple[bytes, ...]
-
-
 class Keys(Struct, frozen=True):
     """A `vector<Prepared>`, taken from these verifying keys."""
 
@@ -27,7 +21,7 @@ class Deposit(Struct, frozen=True):
     amount: int
 
 
-Argument = bytes | SuiObject | Pieces | Keys | Deposit
+Argument = bytes | SuiObject | Keys | Deposit
 """Bytes are a plain value in BCS."""
 
 

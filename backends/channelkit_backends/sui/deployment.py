@@ -60,7 +60,7 @@ async def check_deployment(network: Network) -> Registry:
 async def _check_frozen(network: Network, root: SuiObject, package: bytes) -> None:
     """Whoever can upgrade a package can take what its objects hold.
 
-    A package has one `UpgradeCap`, which names its newest version. Frozen, it is of no use for ever.
+    A package has one `UpgradeCap`, which names its newest version. Nobody can use a frozen one.
     """
     [cap] = await network.read([Cursor(root.contents, ADDRESS_BYTES).address()])
     if not (

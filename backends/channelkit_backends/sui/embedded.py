@@ -14,7 +14,7 @@ from channelkit.backend import GameState, Head, Sandbox
 from channelkit.errors import Rejected
 from channelkit.program import Program
 from channelkit_backends.sui import bcs, vm
-from channelkit_backends.sui.calls import Argument, Call, Deposit, Keys, Pieces, Wallet
+from channelkit_backends.sui.calls import Argument, Call, Deposit, Keys, Wallet
 from channelkit_backends.sui.objects import CLOCK, SUI, Ownership, SuiObject, coin_of, coin_value
 from channelkit_backends.sui.registry import Registry
 from channelkit_backends.sui.views import position
@@ -110,8 +110,9 @@ class EmbeddedChain(Sandbox):
         self, program: Program, channel: bytes, before: GameState, move: bytes
     ) -> tuple[GameState, int]:
         """The position after a move, and the gas that the referee's executor took."""
-        rules = await self.registry.program(program, EmbeddedWallet(self))
-        arguments = [*map(self._value, rules), bcs.blob(channel), *_structs(before), bcs.blob(move)]
+        stored, keys = await self.registry.program(program, EmbeddedWallet(self))
+        rules = (self._value(stored), self._value(keys))
+        arguments = [*rules, bcs.blob(channel), *_structs(before), bcs.blob(move)]
         after, gas = vm.evaluate("referee", "run", arguments)
         return position(bcs.Cursor(after), before.setup), gas
 
@@ -123,8 +124,6 @@ class EmbeddedChain(Sandbox):
                 return CLOCK.id + bcs.number(1000 * self.now(), 8)
             case SuiObject():
                 return self._store.objects[argument.id].object.contents
-            case Pieces(pieces):
-                return bcs.vector([bcs.blob(piece) for piece in pieces])
             case Keys(keys):
                 return bcs.vector([self._prepare(key) for key in keys])
             case Deposit(amount):

@@ -17,7 +17,7 @@ from channelkit_backends.sui.settings import SuiSettings
 from channelkit_backends.sui.wallet import NetworkWallet
 
 _CHAIN_IDS: Final = {"mainnet": "35834a8a", "testnet": "4c78adac"}
-"""The first four bytes of the first checkpoint's digest, as `sui client chain-identifier` prints."""
+"""What `sui client chain-identifier` prints: the start of the first checkpoint's digest."""
 _REMEMBERED_OBJECTS: Final = 100_000
 
 

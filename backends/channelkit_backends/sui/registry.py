@@ -10,10 +10,11 @@ from channelkit.backend import Domain
 from channelkit.errors import BackendError
 from channelkit.program import Instruction, Op, Program, walk
 from channelkit_backends.sui import bcs
-from channelkit_backends.sui.calls import Argument, Call, Keys, Pieces, Wallet
+from channelkit_backends.sui.calls import Argument, Call, Keys, Wallet
+from channelkit_backends.sui.limits import MAX_PROGRAM_BYTES
 from channelkit_backends.sui.objects import Entry, Read, SuiObject, field_id, field_value, to_text
 
-_PIECE_BYTES: Final = 16_000
+_PIECE_BYTES: Final = MAX_PROGRAM_BYTES // 4
 
 
 def verifying_keys(program: Program) -> list[bytes]:
@@ -60,22 +61,24 @@ class Registry(Struct, frozen=True):
     ) -> tuple[SuiObject, Keys]:
         """What a move needs. Whoever needs it first registers it, for everyone."""
         code = program.code
-        pieces = tuple(code[at : at + _PIECE_BYTES] for at in range(0, len(code), _PIECE_BYTES))
+        starts = range(0, MAX_PROGRAM_BYTES, _PIECE_BYTES)
+        pieces = [code[at : at + _PIECE_BYTES] for at in starts]
         keys = [
-            await self._register(Entry.KEY, key, bcs.blob(key), wallet, attempt)
+            await self._register(Entry.KEY, [key], wallet, attempt)
             for key in verifying_keys(program)
         ]
-        stored = await self._register(Entry.PROGRAM, code, Pieces(pieces), wallet, attempt)
+        stored = await self._register(Entry.PROGRAM, pieces, wallet, attempt)
         return stored, Keys(tuple(keys))
 
     async def _register(
-        self, kind: Entry, content: bytes, argument: Argument, wallet: Wallet, attempt: int
+        self, kind: Entry, pieces: list[bytes], wallet: Wallet, attempt: int
     ) -> SuiObject:
-        hashed = sha256(content).digest()
+        hashed = sha256(b"".join(pieces)).digest()
         if not (entry := await self.entry(kind, hashed)):
             function = f"register_{kind.name.lower()}"
             await wallet.send(
-                Call(self.package, "registry", function, (self.root, argument)), attempt
+                Call(self.package, "registry", function, (self.root, *map(bcs.blob, pieces))),
+                attempt,
             )
             if not (entry := await self.entry(kind, hashed)):
                 raise BackendError(f"the Sui node is behind: it lacks the new {kind.name.lower()}")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pysui.sui.sui_bcs import bcs as sui
 
 from channelkit_backends.sui import bcs
-from channelkit_backends.sui.calls import Argument, Call, Deposit, Keys, Pieces
+from channelkit_backends.sui.calls import Argument, Call, Deposit, Keys
 from channelkit_backends.sui.objects import CLOCK, SUI, Ownership, SuiObject, from_text, to_text
 
 
@@ -53,8 +53,6 @@ class Builder:
                 return self._pure(argument)
             case SuiObject():
                 return self._object(argument)
-            case Pieces(pieces):
-                return self._vector("vector<u8>", [self._pure(bcs.blob(each)) for each in pieces])
             case Keys(keys):
                 prepared = [
                     self._move_call(call.package, "proofs", "prepared", [], [self._object(key)])

@@ -77,7 +77,7 @@ def evaluate(
     )
     if not result["success"]:
         raise _failure(result["error"])
-    if result["gas_used"] > MAX_COMPUTATION:
+    if result["gas_used"] >= MAX_COMPUTATION:  # the meter stops there, but the VM goes on
         raise Rejected("it takes more gas than Sui allows a transaction")
     return b64decode(result["return_values"][0][0]), result["gas_used"]
 

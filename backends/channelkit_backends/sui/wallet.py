@@ -21,7 +21,7 @@ from channelkit_backends.sui.transactions import Build, Builder, Gas, transactio
 _LEAST_GAS: Final = 2_000
 """In gas units: Sui's smallest charge, and as much again for storage."""
 _HEADROOM: Final = 20_000
-"""In gas units. A deposit that is simulated as the first may run as the second, which costs more."""
+"""In gas units. A deposit simulated as the first may run as the second, which costs more."""
 _MAX_PRICE_FACTOR: Final = 5
 _NEVER_EXECUTES: Final = (Status.INVALID_ARGUMENT, Status.FAILED_PRECONDITION)
 _OUT_OF_FUNDS: Final = (

@@ -52,11 +52,14 @@ public fun refund<T>(
 
 public fun register_program(
     registry: &mut Registry,
-    pieces: vector<vector<u8>>,
+    first: vector<u8>,
+    second: vector<u8>,
+    third: vector<u8>,
+    fourth: vector<u8>,
     ctx: &mut TxContext,
 ): Effects {
-    registry.register_program(pieces, ctx);
-    entered<ID>(registry, PROGRAM, registry::join(pieces))
+    registry.register_program(first, second, third, fourth, ctx);
+    entered<ID>(registry, PROGRAM, registry::join(vector[first, second, third, fourth]))
 }
 
 public fun register_key(registry: &mut Registry, key: vector<u8>, ctx: &mut TxContext): Effects {

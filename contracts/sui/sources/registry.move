@@ -91,13 +91,16 @@ public fun refund<T>(
     terms.pay(&mut funding.funds, seat, terms.deposit(seat), ctx);
 }
 
-/// The code comes in pieces, as one argument holds at most 16 KB. Repeating this does nothing.
+/// The code comes in four pieces, as an argument holds at most 16 KB. Repeating this does nothing.
 public fun register_program(
     registry: &mut Registry,
-    pieces: vector<vector<u8>>,
+    first: vector<u8>,
+    second: vector<u8>,
+    third: vector<u8>,
+    fourth: vector<u8>,
     ctx: &mut TxContext,
 ) {
-    let code = join(pieces);
+    let code = join(vector[first, second, third, fourth]);
     let name = name(PROGRAM, sha2_256(code));
     if (dynamic_field::exists_(&registry.id, name)) return;
     dynamic_field::add(&mut registry.id, name, program::publish(code, ctx));
