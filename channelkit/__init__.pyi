@@ -9,7 +9,7 @@ from .errors import (
     UsageError,
     Violation,
 )
-from .home import data_folder
+from .home import configured_settings, data_folder
 from .play import events
 from .play.dealing import Deal, WorstCase
 from .play.match import Match, MatchStatus, Result
@@ -55,6 +55,7 @@ __all__ = [
     "UsageError",
     "Violation",
     "WorstCase",
+    "configured_settings",
     "connect_pair",
     "data_folder",
     "events",

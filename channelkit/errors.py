@@ -49,3 +49,8 @@ class StorageError(ChannelkitError):
 
 class LinkError(ChannelkitError):
     """The connection to the peer cannot be made, or was lost."""
+
+
+def printable(text: str) -> str:
+    """A peer's words, with nothing that a terminal would act on."""
+    return "".join(each if each.isprintable() else " " for each in text)

@@ -1,5 +1,6 @@
 """A player's private side of a game, and the bots that play through it."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
@@ -34,13 +35,13 @@ class Seat(Generic[State, Move]):
         super().__init_subclass__(**options)
         if cheat:
             cls.cheats[cheat] = cls
-        elif "game" in cls.__dict__.get("__annotations__", {}):
+        elif "game" in inspect.get_annotations(cls):
             cls.cheats = {}
             _seats[get_type_hints(cls)["game"]] = cls
 
     def __init__(
         self,
-        rules: Rules,
+        rules: Rules[State, Move],
         game: Game[Any, Any],
         me: Player,
         secrets: dict[str, bytes],

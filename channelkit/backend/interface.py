@@ -1,7 +1,7 @@
 """The interface between the protocol and a chain. A backend knows nothing about any game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -149,6 +149,12 @@ class Backend(ABC):
     sandbox: Sandbox | None = None
     settings: Settings | None = None
     """JSON data with which `open` finds this chain again; None if it ends with this process."""
+    answer_guest: Callable[[bytes], Awaitable[bytes]] | None = None
+    """Only for a chain that lives in this process and can be lent to another machine.
+
+    That machine opens the backend with the settings `{"remote": route}`, and sends its requests
+    through `channelkit.transport.reach_ledger(route)`.
+    """
 
     @classmethod
     @abstractmethod

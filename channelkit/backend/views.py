@@ -54,6 +54,12 @@ class ChainView(Struct, frozen=True):
     """Sent to the payout addresses so far, before fees."""
     transactions: int = 0
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether a contract could have given this view; for checking an untrusted source."""
+        has_state = self.state is not None or self.phase not in (Phase.DISPUTED, Phase.SETTLED)
+        return has_state and all(each.game.share_a <= each.game.setup.pot for each in self.games)
+
 
 class Observation(Struct, frozen=True):
     latest: ChainView

@@ -54,6 +54,7 @@ class Cheater(Participant):
                 return
             if kind == "stale" and not record.refereed:
                 record.held = SignedState(record.terms.first_state, None)
+                record.violated = True  # so that it hears no newer pass
                 self.session.dispute()
         if kind == "ghost" and any(table.my_turn for table in self.tables.values()):
             self.silent = True

@@ -6,7 +6,7 @@ from typing import Any, Final
 from msgspec import Struct
 
 from channelkit.backend import MAX_AMOUNT, OVER, Backend, GameSetup, GameState
-from channelkit.compiler import Rules, compile_game
+from channelkit.compiler import compile_game
 from channelkit.errors import ChannelkitError, Declined, UsageError, Violation
 from channelkit.plugins import Catalog, GameClass
 from channelkit.protocol.batch import check_room
@@ -39,7 +39,7 @@ class Deal:
         if not isinstance(stake, int) or not 1 <= stake <= MAX_STAKE:
             raise UsageError(f"the stake must be a whole number from 1 to {MAX_STAKE}, not {stake}")
         self.backend = backend
-        self.rules: Rules = compile_game(game, backend.lacks)
+        self.rules = compile_game(game, backend.lacks)
         self.stake = stake
         given = terms is None or isinstance(terms, Mapping)
         self.terms = self.rules.parse_terms(terms or {}) if given else terms

@@ -25,7 +25,7 @@ def _new_phase(old: ChainView, chain: ChainView, me: int) -> Iterator[str]:
         case Phase.LIVE:
             yield "The channel is funded."
         case Phase.DISPUTED if chain.opener == me:
-            yield f"Ghost alert: you opened a dispute with state {sequence}. The opponent may answer."
+            yield f"You opened a dispute with state {sequence}. The opponent may answer."
         case Phase.DISPUTED:
             yield f"The opponent opened a dispute with state {sequence}."
         case Phase.SETTLED:

@@ -77,8 +77,8 @@ class Participant:
         self.due: dict[int, Table] = {}
         self.faulted = False
         self.advice_waits = False
-        self.listening = False
-        """Whether anybody wants an event for each move."""
+        self.listening = 0
+        """How many want an event for each move."""
         self.events: list[events.Event] = []
         self.transcript: list[Entry] = []
         self._restore()
@@ -186,6 +186,7 @@ class Participant:
         tables = tuple(due.values())
         for table in tables:
             table.drive()
+        due.clear()
         session.flush()
         if self.advice_waits and not self.record.unsent:
             self.advice_waits = False
@@ -194,7 +195,6 @@ class Participant:
             table.advise()
             while table.seat.warnings:
                 self.emit(events.Warned(table, table.seat.warnings.pop(0)))
-        due.clear()
 
     def _fall_back(self) -> None:
         """Past half time the player is taken to be away; the rest is for landing the move."""
@@ -304,5 +304,5 @@ class Participant:
         if self.options.record and self.record.refereed:
             self.transcript += map(Refereed, self.record.unsent)
         for table in self.tables.values():
-            table.forget_advice()
+            table.start_afresh()
         self.due.update(self.tables)

@@ -155,9 +155,10 @@ class Table:
     def _play(self, move: Any) -> None:
         self._participant.play(self, self._playing, self._rules.move.encode(move))
 
-    def forget_advice(self) -> None:
-        """The opponent may have missed it."""
+    def start_afresh(self) -> None:
+        """After an interruption, advice and whose turn it is bear repeating."""
         self._advice_sent = None
+        self._announced = -1
 
     def advise(self) -> None:
         if self._advises and not self.over:

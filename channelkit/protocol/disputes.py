@@ -108,9 +108,9 @@ def _refereed(
         # Safety never rests on a slash: if it has not landed by half time, we play on.
         half_time = view.deadline - game.setup.move_timeout // 2
         slash = record.accusation
-        if slash and slash.epoch == chain.epoch and slash.record.before.setup == game.setup:
-            if not clock.reached(half_time):
-                return slash
+        applies = slash and slash.epoch == chain.epoch and slash.record.before.setup == game.setup
+        if applies and not clock.reached(half_time):
+            return slash
         if our_move:
             return ask.Move(chain.epoch, game, our_move.move)
         if game.turn == record.me and not record.refereed:

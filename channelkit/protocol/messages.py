@@ -159,8 +159,3 @@ def decode(frame: bytes) -> Message:
     except (DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Violation(f"malformed message: {str(error)[:200]!r}") from None
     return message
-
-
-def printable(text: str) -> str:
-    """A peer's words, with nothing that a terminal would act on."""
-    return "".join(each if each.isprintable() else " " for each in text)

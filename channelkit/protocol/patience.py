@@ -18,7 +18,7 @@ def check_patience(context: Context, clock: Clock) -> None:
     if wants_potato(record) and clock.waited(
         ("potato", record.epoch, record.top.sequence), timeout
     ):
-        context.stop("the opponent has gone silent")
+        context.stop("ghost alert, the opponent has gone silent")
     if (
         peer
         and peer.stopped
@@ -31,7 +31,7 @@ def check_patience(context: Context, clock: Clock) -> None:
         # Keyed by the move, so that passing the potato back and forth gains no time.
         awaited = ("move", number, game.moves)
         if game.turn == 1 - record.me and clock.waited(awaited, game.setup.move_timeout):
-            context.stop("the opponent ran out of time to move")
+            context.stop("ghost alert, the opponent ran out of time to move")
     for number, propose in record.book.proposals.items():
         move_timeout = propose.games[0].setup.move_timeout
         if number % 2 == record.me and clock.waited(("proposal", number), move_timeout):

@@ -14,7 +14,7 @@ from channelkit.backend import (
     SignedState,
     digest,
 )
-from channelkit.errors import Violation
+from channelkit.errors import Violation, printable
 from channelkit.protocol.batch import MAX_REQUESTS_PER_PASS, Batch
 from channelkit.protocol.context import Context
 from channelkit.protocol.messages import (
@@ -27,7 +27,6 @@ from channelkit.protocol.messages import (
     Propose,
     Request,
     encode,
-    printable,
 )
 from channelkit.protocol.record import LatePass, Playing
 

@@ -14,7 +14,7 @@ from channelkit.backend import (
     digest,
     run_move,
 )
-from channelkit.errors import Violation
+from channelkit.errors import Violation, printable
 from channelkit.program import Program
 from channelkit.protocol import messages as wire
 from channelkit.protocol.batch import FalseMove
@@ -96,7 +96,7 @@ class Session:
                 self.context.send(wire.Join(terms.parties[record.me], terms.funding_deadline))
                 self._greet()
             case wire.Refuse() if record.their_endorsement is None and not record.funded:
-                reason = f"the other player refused: {wire.printable(message.reason)}"
+                reason = f"the other player refused: {printable(message.reason)}"
                 self.context.stop(reason, for_good=True)
         # Anything else is left over from an earlier epoch or from the handshake.
 

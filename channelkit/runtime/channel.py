@@ -115,8 +115,11 @@ class Channel:
         ]
 
     @contextmanager
-    def events(self) -> Iterator[AsyncIterator[Event]]:
-        """Every event from now until the channel has settled."""
+    def events(self, *, moves: bool = True) -> Iterator[AsyncIterator[Event]]:
+        """Every event from now until the channel has settled.
+
+        Decoding each move for `Moved` takes time, which `moves=False` saves if nobody else asks.
+        """
         send, receive = anyio.create_memory_object_stream[Event](math.inf)
         subscribers = self._driver.subscribers
         with send, receive:
@@ -124,12 +127,12 @@ class Channel:
                 send.close()
             else:
                 subscribers.append(send)
-            self._participant.listening = True
+            self._participant.listening += moves
             try:
                 yield receive
             finally:
                 subscribers[:] = [each for each in subscribers if each is not send]
-                self._participant.listening = bool(subscribers)
+                self._participant.listening -= moves
 
     async def close(self) -> Settlement:
         """Let live games finish, then pay out: together if the peer agrees, and alone if not."""

@@ -17,7 +17,7 @@ from channelkit.play.dealing import NO_CHANNEL, Deal, WorstCase
 from channelkit.play.participant import Options
 from channelkit.plugins import Catalog, GameClass, load_backend
 from channelkit.protocol import handshake
-from channelkit.protocol.messages import Confirm, Join, Offer, Sync
+from channelkit.protocol.messages import Join, Offer
 from channelkit.protocol.record import new_record
 from channelkit.rules import Player
 from channelkit.runtime.channel import Channel
@@ -105,9 +105,8 @@ class Client:
             PROTOCOL_VERSION, backend.domain, int(seat), party, deposits[1 - seat], timeout, intent
         )
         with self._opening(transport, offer) as line:
-            while isinstance(reply := await line.next_message(), Sync | Confirm):
-                pass  # a guest that has reconnected sends these before it hears the offer again
-            join = handshake.read_join(reply, offer, backend, (await backend.head()).now)
+            join = await line.expect(Join)
+            handshake.check_join(join, offer, backend, (await backend.head()).now)
             setting = self._setting(transport, account, options, notes)
             driver = await self._store_channel(offer, join, seat, secret, wallet, setting)
             line.hand_over(driver)
@@ -126,7 +125,8 @@ class Client:
         """Take a host's offer if `approve` agrees to it, and wait until the channel is funded."""
         backend = self.backend
         with self._opening(transport, None) as line:
-            offer = handshake.read_offer(await line.next_message(), backend)
+            offer = await line.expect(Offer)
+            handshake.check_offer(offer, backend)
             shown = await self._show(offer)
             if not await approve(shown):
                 raise Declined("the terms were declined")

@@ -1,16 +1,26 @@
 """The few messages before there is a channel, and the handover once there is one."""
 
-from typing import Final
+from typing import Final, TypeVar
 
 import anyio
 from msgspec import Struct
 
-from channelkit.errors import LinkError
+from channelkit.errors import Declined, LinkError, printable
 from channelkit.play.dealing import Deal, WorstCase
-from channelkit.protocol.messages import MAX_REASON_LENGTH, Message, Offer, Refuse, decode, encode
+from channelkit.protocol.messages import (
+    MAX_REASON_LENGTH,
+    Join,
+    Message,
+    Offer,
+    Refuse,
+    decode,
+    encode,
+)
 from channelkit.rules import Player
 from channelkit.runtime.driver import ChannelDriver
 from channelkit.transport import Send, Transport
+
+Greeting = TypeVar("Greeting", Offer, Join)
 
 _MAX_WAITING_FRAMES: Final = 16
 
@@ -69,13 +79,19 @@ class Line:
         if self._driver:
             self._driver.disconnected()
 
-    async def next_message(self) -> Message:
-        while not self._frames:
-            if self._failure:
-                raise self._failure
-            self._news = anyio.Event()
-            await self._news.wait()
-        return decode(self._frames.pop(0))
+    async def expect(self, kind: type[Greeting]) -> Greeting:
+        """Other messages are left over from an earlier connection or channel."""
+        while True:
+            while not self._frames:
+                if self._failure:
+                    raise self._failure
+                self._news = anyio.Event()
+                await self._news.wait()
+            message = decode(self._frames.pop(0))
+            if isinstance(message, kind):
+                return message
+            if isinstance(message, Refuse):
+                raise Declined(f"the other player refused: {printable(message.reason)}")
 
     def refuse(self, reason: str) -> None:
         if self._send:

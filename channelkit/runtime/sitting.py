@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from channelkit.errors import ChannelkitError, Declined, UsageError
+from channelkit.errors import Declined, UsageError
 from channelkit.play.dealing import Deal
-from channelkit.play.match import BotLike, Match, MatchStatus
-from channelkit.rules import Player
+from channelkit.play.match import BotLike, Match
+from channelkit.play.report import match_report
 from channelkit.runtime.channel import Channel
 
 
@@ -28,6 +28,7 @@ async def _agreed_match(
     channel: Channel, deal: Deal, proposer: bool, bot: BotLike | None
 ) -> Match | None:
     if begun := [match for match in channel.matches if match.answered]:
+        begun[0].set_bot(bot)
         return begun[0]
     if proposer:
         game, timeout = deal.rules.game, deal.move_timeout
@@ -56,11 +57,16 @@ class Sitting:
         opponent: str,
         reopen: Callable[[], Awaitable[Channel]] | None = None,
     ) -> None:
-        self.channel = channel
+        self.channels = [channel]
+        """One for each match played, the newest last."""
         self.deal = deal
         self.opponent = opponent
         """What to call the other player."""
         self._reopen = reopen
+
+    @property
+    def channel(self) -> Channel:
+        return self.channels[-1]
 
     @property
     def match(self) -> Match | None:
@@ -73,29 +79,13 @@ class Sitting:
         return self._reopen is not None and self.channel.settlement is not None
 
     async def rematch(self) -> None:
-        """Replace `channel` with a new one. Between machines, this waits for the opponent to ask."""
+        """Open a new `channel`. Between machines, this waits for the opponent to ask too."""
         if not self._reopen or not self.channel.settlement:
             raise UsageError("a rematch is not possible now")
-        self.channel = await self._reopen()
+        self.channels.append(await self._reopen())
 
-    def report(self) -> dict[str, Any]:
-        """The result as `--json` prints it. The payouts, and so the winner, are the chain's."""
-        channel, match, settlement = self.channel, self.match, self.channel.settlement
-        if settlement is None:
-            raise ChannelkitError("the channel has not settled; `channelkit resume` carries it on")
-        stakes, payouts = channel.terms.deposits, settlement.payouts
-        tables = match.tables if match and match.status is MatchStatus.OVER else []
-        states = [self.deal.rules.state.to_json(table.state) for table in tables]
-        gained = [player for player in Player if payouts[player] > stakes[player]]
-        return {
-            "game": self.deal.name,
-            "backend": channel.backend.name,
-            "winner": gained[0].name.lower() if gained else None,
-            "me": channel.me.name.lower(),
-            "stakes": list(stakes),
-            "payouts": list(payouts),
-            "moves": sum(table.position.moves for table in tables),
-            "ended": settlement.ended.value,
-            "transactions": settlement.transactions,
-            "state": states[0] if len(states) == 1 else states or None,
-        }
+    def report(self, channel: Channel | None = None) -> dict[str, Any]:
+        """The result as `--json` prints it, by default of the newest channel."""
+        channel = channel or self.channel
+        ends = [(self.deal, table.position) for match in channel.matches for table in match.tables]
+        return match_report(self.deal.name, channel.terms, channel.me, channel.settlement, ends)

@@ -1,7 +1,7 @@
 """Where channels are kept: SQLite by default, or memory."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Final, Protocol
 from zlib import crc32
@@ -20,7 +20,8 @@ _APPLICATION_ID: Final = 0x434B4348
 _VERSION: Final = 1
 _SCHEMA: Final = """
     CREATE TABLE channels (key INTEGER PRIMARY KEY, id BLOB NOT NULL, seat INTEGER NOT NULL,
-                           setting BLOB NOT NULL, UNIQUE (id, seat));
+                           setting BLOB NOT NULL, reported INTEGER NOT NULL DEFAULT 0,
+                           UNIQUE (id, seat));
     CREATE TABLE records (key INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL);
     CREATE TABLE programs (id BLOB PRIMARY KEY, code BLOB NOT NULL);
     CREATE TABLE transcripts (line INTEGER PRIMARY KEY, key INTEGER NOT NULL, data BLOB NOT NULL);
@@ -57,6 +58,9 @@ class Store(Protocol):
 
     def save(self, key: int, record: ChannelRecord, transcript: Sequence[bytes]) -> None:
         """On disk when this returns, together with the new lines of the transcript."""
+
+    def mark_reported(self, channel: bytes, seat: int) -> None:
+        """Its user has had the result, so `channelkit resume` has nothing left to do for it."""
 
     def claim(self, key: int) -> AbstractContextManager[None]:
         """Become the channel's only writer, or raise ChannelBusy."""
@@ -97,8 +101,12 @@ class SqliteStore:
             query = "UPDATE records SET checksum = ?, data = ? WHERE key = ?"
             self._db.execute(query, (crc32(data), data, key))
 
-    def keys(self) -> list[int]:
-        return [key for (key,) in self._rows("SELECT key FROM channels ORDER BY key")]
+    def keys(self, *, unreported: bool = False) -> list[int]:
+        query = "SELECT key FROM channels WHERE NOT (reported AND ?) ORDER BY key"
+        return [key for (key,) in self._rows(query, unreported)]
+
+    def mark_reported(self, channel: bytes, seat: int) -> None:
+        self._rows("UPDATE channels SET reported = 1 WHERE id = ? AND seat = ?", channel, seat)
 
     def channels(self) -> list[StoredChannel]:
         return [self.load(key) for key in self.keys()]
@@ -156,6 +164,21 @@ class SqliteStore:
             return self._db.execute(query, values).fetchall()
 
 
+def read_channels(
+    home: Path, *, unreported: bool = False
+) -> tuple[list[StoredChannel], list[StorageError]]:
+    """The channels in a data folder, and apart from them the damaged, which spoil no others."""
+    channels, damaged = [], []
+    if (home / STORE_FILE).exists():
+        with closing(SqliteStore(home / STORE_FILE)) as store:
+            for key in store.keys(unreported=unreported):
+                try:
+                    channels.append(store.load(key))
+                except StorageError as error:
+                    damaged.append(error)
+    return channels, damaged
+
+
 class MemoryStore:
     """Keeps nothing past the process: for sandboxes, tests and benchmarks."""
 
@@ -186,6 +209,9 @@ class MemoryStore:
 
     def transcript(self, key: int) -> list[bytes]:
         return self._transcripts.get(key, [])
+
+    def mark_reported(self, channel: bytes, seat: int) -> None:
+        pass
 
     def claim(self, key: int) -> AbstractContextManager[None]:
         return nullcontext()

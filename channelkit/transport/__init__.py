@@ -1,6 +1,6 @@
 """Links between players."""
 
-from channelkit.transport.interface import Endpoint, Send, Transport
-from channelkit.transport.memory import memory_transports
+import lazy_loader
 
-__all__ = ["Endpoint", "Send", "Transport", "memory_transports"]
+# The names are in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

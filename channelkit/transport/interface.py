@@ -14,7 +14,11 @@ class Endpoint(Protocol):
 
 
 class Transport(Protocol):
-    """Authenticated, ordered connections to one peer. Frames may be lost only at a disconnection."""
+    """Authenticated, ordered connections to one peer. Only a disconnection loses frames.
+
+    To be resumed, a transport registers its route's `kind` in the entry-point group
+    `channelkit.routes`, as a class with `restore(route, backend)`, an async context manager.
+    """
 
     @property
     def route(self) -> Mapping[str, Any]:
@@ -22,3 +26,6 @@ class Transport(Protocol):
 
     async def serve(self, endpoint: Endpoint) -> None:
         """Connect, and reconnect after each drop, until cancelled. LinkError means never again."""
+
+    async def part(self) -> None:
+        """Take leave of the peer once the channel has settled."""

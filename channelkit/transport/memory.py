@@ -72,6 +72,9 @@ class MemoryTransport:
         finally:
             self._wire.unplug(self._side)
 
+    async def part(self) -> None:
+        pass
+
 
 def memory_transports() -> tuple[MemoryTransport, MemoryTransport]:
     wire = _Wire()

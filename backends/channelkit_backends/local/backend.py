@@ -1,13 +1,15 @@
 """The `local` backend: play money on the embedded ledger."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing
+from functools import partial
 from hashlib import sha256
 from os import urandom
 from pathlib import Path
-from typing import Final, Self
+from typing import Any, Final, Self
 
-from msgspec import Struct, ValidationError, convert, msgpack
+from msgspec import Struct, ValidationError, convert, msgpack, to_builtins
+from msgspec.structs import replace
 
 from channelkit.backend import (
     Account,
@@ -29,6 +31,7 @@ from channelkit.program import Program
 from channelkit_backends.local.checks import LIMITS, SCHEME
 from channelkit_backends.local.ledger import ADDRESS_BYTES, Ledger, address_of
 from channelkit_backends.local.node import EmbeddedNode, Node
+from channelkit_backends.local.remote import RemoteNode, answer
 from channelkit_backends.local.transactions import make_transaction
 from channelkit_backends.local.wallet import wallet_seed
 
@@ -40,6 +43,8 @@ class _Options(Struct, forbid_unknown_fields=True):
     path: str | None = None
     sandbox: bool = False
     """Whether time may be skipped, which is only fair on a ledger that nobody else uses."""
+    remote: dict[str, Any] | None = None
+    network: bytes | None = None
 
 
 class LocalAccount(Account):
@@ -104,14 +109,28 @@ class LocalBackend(Backend):
             options = convert(settings, _Options)
         except ValidationError as error:
             raise UsageError(f"bad settings for local: {error}") from None
+        if options.remote:
+            from channelkit.transport import reach_ledger
+
+            async with reach_ledger(options.remote) as ask:
+                yield await cls._borrow(RemoteNode(ask), options, home)
+            return
         path = (home / Path(options.path).expanduser()).resolve() if options.path else None
-        async with AsyncExitStack() as stack:
-            ledger = stack.enter_context(closing(Ledger(path)))
+        with closing(Ledger(path)) as ledger:
             backend = cls(EmbeddedNode(ledger), wallet_seed(home) if path else urandom(32))
             backend.settings = dict(settings) if path else None
+            backend.answer_guest = partial(answer, backend.node)
             if options.sandbox or not path:
                 backend.sandbox = LocalSandbox(ledger)
             yield backend
+
+    @classmethod
+    async def _borrow(cls, node: RemoteNode, options: _Options, home: Path) -> Self:
+        await node.identify(options.network)
+        backend = cls(node, wallet_seed(home))
+        backend.settings = to_builtins(replace(options, network=node.domain.network))
+        backend.poll_seconds = 0.2
+        return backend
 
     @classmethod
     def default_settings(cls, private: bool) -> Settings:

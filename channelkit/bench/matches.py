@@ -1,0 +1,77 @@
+"""Matches to time, played through the public API."""
+
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from time import perf_counter
+from typing import Any, Final
+
+import anyio
+
+from channelkit import Channel, ChannelOffer, Match, events, open_client
+from channelkit.transport import TcpGuest, TcpHost
+
+DEPOSITS: Final = (10**9, 10**9)
+
+
+def duel_terms(moves: int) -> dict[str, Any]:
+    """Nobody's health runs out, so the match lasts to its last round."""
+    return {"first": "a", "health": 65_535, "rounds": max(1, moves // 2 - 1)}
+
+
+async def start_match(pair: Sequence[Channel], game: str, terms: Any) -> tuple[Match, Match]:
+    """A match that is agreed and waits for its bots, so that dealing is not timed as a move."""
+    ours = await pair[0].propose(game, stake=100, terms=terms)
+    theirs = await pair[1].next_proposal()
+    await theirs.accept()
+    await ours.started()
+    return ours, theirs
+
+
+async def time_matches(matches: Sequence[tuple[Match, Match]], bot: str) -> tuple[float, int]:
+    """Play them all at once. Gives the seconds taken and the moves made in that time."""
+    moves = -sum(table.position.moves for ours, _ in matches for table in ours.tables)
+    start = perf_counter()
+    for match in (each for pair in matches for each in pair):
+        match.set_bot(bot)
+    for ours, theirs in matches:
+        await theirs.result()
+        moves += (await ours.result()).moves
+    return perf_counter() - start, moves
+
+
+@asynccontextmanager
+async def remote_channel(home: Path) -> AsyncIterator[Channel]:
+    """A channel over TLS on loopback, to a second process that accepts every proposal."""
+    async with open_client(durable=False) as client, TcpHost.open(client.backend) as transport:
+        command = [sys.executable, "-m", __name__, str(transport.invitation), str(home)]
+        async with await anyio.open_process(command, stderr=None):
+            channel = await client.host(transport, deposits=DEPOSITS)
+            yield channel
+            await channel.close()
+            await transport.part()
+
+
+async def _guest(invitation: str, home: Path) -> None:
+    async def agree(offer: ChannelOffer) -> bool:
+        return True
+
+    async def accept_all(channel: Channel) -> None:
+        with channel.events(moves=False) as happenings:
+            for match in channel.matches:
+                await match.accept("still")
+            async for event in happenings:
+                if isinstance(event, events.Proposed):
+                    await event.match.accept("still")
+
+    transport = TcpGuest(invitation)
+    async with open_client(
+        settings={"remote": transport.route}, durable=False, home=home
+    ) as client:
+        await accept_all(await client.join(transport, approve=agree))
+        await transport.part()
+
+
+if __name__ == "__main__":
+    anyio.run(_guest, sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,104 @@
+"""Following a sitting to its end, on a screen or as lines of text, and reporting the result."""
+
+import json
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from channelkit.cli.plan import Plan
+from channelkit.errors import StorageError, UsageError
+from channelkit.play import events
+from channelkit.runtime.channel import Channel, ChannelStatus
+from channelkit.runtime.client import Client
+from channelkit.runtime.sitting import Sitting
+
+
+class Console:
+    """With `--json`, words go to standard error and only results to standard output."""
+
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+
+    def say(self, text: str) -> None:
+        print(text, file=sys.stderr if self.as_json else sys.stdout, flush=True)
+
+    def result(self, report: dict[str, Any], unit: str) -> None:
+        print(json.dumps(report) if self.as_json else _in_words(report, unit), flush=True)
+
+
+def _in_words(report: dict[str, Any], unit: str) -> str:
+    me, winner = report["me"], report["winner"]
+    stake, payout = (report[field]["ab".index(me)] for field in ("stakes", "payouts"))
+    verdict = "Nobody wins" if winner is None else "You win" if winner == me else "You lose"
+    return (
+        f"{verdict} at move {report['moves']}. Seat {me} staked {stake} and was paid {payout} "
+        f"{unit} on {report['backend']} ({report['ended']}, {report['transactions']} transactions)."
+    )
+
+
+async def narrate(channel: Channel, console: Console, *, stop_at_fault: bool = False) -> None:
+    with channel.events(moves=False) as happenings:
+        async for event in happenings:
+            match event:
+                case events.News(text) | events.Warned(text=text):
+                    console.say(text)
+                case events.Cancelled(reason=reason):
+                    console.say(f"The match was cancelled: {reason}.")
+                case events.Disconnected() if channel.status is ChannelStatus.OPEN:
+                    console.say("The connection dropped; waiting for the opponent to come back.")
+                case events.Faulted(error=error) if stop_at_fault:
+                    raise error
+                case events.Faulted(error=error):
+                    console.say("".join(traceback.format_exception(error)))
+    await channel.settled()
+
+
+async def attend(
+    client: Client, sitting: Sitting, plan: Plan, ui: str, console: Console, *, alone: bool = False
+) -> None:
+    """`alone` means that the opponent is our own bot, so nothing is at risk if we stop."""
+    if ui == "web":
+        from channelkit.ui import run_web
+
+        await run_web(sitting)
+    elif plan.bot is None:
+        from channelkit.ui import run_terminal
+
+        await run_terminal(sitting)
+    else:
+        await narrate(sitting.channel, console, stop_at_fault=alone)
+    if sitting.match and sitting.match.outcome and not sitting.channel.settlement:
+        await narrate(sitting.channel, console)
+    for index, channel in enumerate(sitting.channels):
+        if plan.record:
+            _write_transcript(channel, Path(plan.record), index)
+        if channel.settlement:
+            console.result(sitting.report(channel), channel.backend.unit)
+    if not sitting.channel.settlement:
+        raise UsageError(_left_early(client, alone))
+
+
+def _write_transcript(channel: Channel, path: Path, index: int) -> None:
+    path = path.with_stem(f"{path.stem}-{index + 1}") if index else path
+    try:
+        path.write_bytes(channel.transcript())
+    except OSError as error:
+        raise StorageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _left_early(client: Client, alone: bool) -> str:
+    if client.backend.settings is None:
+        return "the match was left unfinished, and ends with its sandbox"
+    if alone:
+        return "the match is unfinished; `channelkit resume` carries it on"
+    return (
+        "the match is unfinished and your clock is running: carry on with `channelkit resume`, "
+        "or have `channelkit watch` defend it"
+    )
+
+
+def mark_reported(client: Client, channels: list[Channel]) -> None:
+    for channel in channels:
+        if channel.settlement:
+            client.store.mark_reported(channel.id, channel.me)

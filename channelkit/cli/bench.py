@@ -1,0 +1,57 @@
+"""`channelkit bench`."""
+
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import anyio
+from typer import Argument, Option
+
+from channelkit.bench import suite
+from channelkit.cli import flags
+from channelkit.home import data_folder
+from channelkit.plugins import load_game
+
+_NAMES = ["move", "durable", "socket", "flat", "channels"]
+
+
+def bench(
+    names: Annotated[
+        list[str] | None, Argument(help=f"Any of {', '.join(_NAMES)}.", show_default="all")
+    ] = None,
+    game: Annotated[str, Option(help="The game that `move` plays.")] = "duel",
+    bot: Annotated[str | None, Option(help="The bot that `move` uses.")] = None,
+    backend: flags.BackendName = "local",
+    as_json: flags.Json = False,
+) -> None:
+    """Time moves against the floor: one coincurve signature plus one verification."""
+    default = _NAMES if (game, backend) == ("duel", "local") else ["move"]
+    chosen = [flags.one_of("benchmark", name, _NAMES) for name in names or default]
+    load_game(game)
+    results = {}
+    # In the data folder, so that commits are timed on the disk that would hold real channels.
+    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=data_folder()) as folder:
+        runs: dict[str, Callable[[], Awaitable[suite.Figures]]] = {
+            "move": lambda: suite.move(game, bot, backend),
+            "durable": lambda: suite.durable(Path(folder)),
+            "socket": lambda: suite.socket(Path(folder)),
+            "flat": suite.flat,
+            "channels": suite.channels,
+        }
+        for name in chosen:
+            results[name] = anyio.run(runs[name])
+            if not as_json:
+                print(f"{name:9}{_in_words(results[name])}", flush=True)
+    if as_json:
+        print(json.dumps(results))
+
+
+def _in_words(figures: suite.Figures) -> str:
+    return ", ".join(
+        f"{key.replace('_', ' ')} "
+        + (f"({_in_words(each)})" if isinstance(each, dict) else str(each))
+        for key, each in figures.items()
+    )

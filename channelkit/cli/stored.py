@@ -1,0 +1,178 @@
+"""`channelkit resume`, `status` and `watch`: the channels in the data folder."""
+
+import json
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Annotated, Any
+
+import anyio
+import typer
+from msgspec.structs import replace
+
+from channelkit.cli import flags
+from channelkit.cli.attending import Console, attend, mark_reported, narrate
+from channelkit.cli.network import PARTING_SECONDS
+from channelkit.cli.plan import Plan
+from channelkit.cli.tables import print_table
+from channelkit.errors import ChannelkitError, LinkError, UsageError
+from channelkit.home import data_folder
+from channelkit.runtime.channel import Channel, status_of
+from channelkit.runtime.client import Client, open_client
+from channelkit.runtime.pair import skip_waits
+from channelkit.runtime.sitting import Sitting
+from channelkit.runtime.store import StoredChannel, read_channels
+from channelkit.runtime.watchtower import watch_channels
+from channelkit.transport import Transport, memory_transports, restore_transport
+
+
+def resume(me: flags.Me = None, ui: flags.Ui = "terminal", as_json: flags.Json = False) -> None:
+    """Carry on every unfinished channel."""
+    resuming = _Resuming(me, flags.read_ui(ui), Console(as_json))
+    stored, damaged = read_channels(data_folder(), unreported=True)
+    for error in damaged:
+        resuming.fail(error)
+    # Both seats of a `play` are in the store, and go on together.
+    groups: dict[object, list[StoredChannel]] = {}
+    for each in stored:
+        in_process = each.setting.route["kind"] == "memory"
+        groups.setdefault(each.record.terms.id if in_process else each.key, []).append(each)
+    if not stored and not damaged:
+        resuming.console.say("There is nothing to resume.")
+    anyio.run(resuming.run, list(groups.values()))
+    raise typer.Exit(resuming.failed)
+
+
+class _Resuming:
+    def __init__(self, me: str | None, ui: str, console: Console) -> None:
+        self.console = console
+        self.failed = False
+        self._me = me
+        self._ui = ui
+
+    def fail(self, error: ChannelkitError | str) -> None:
+        self.failed = True
+        print(f"channelkit: {error}", file=sys.stderr)
+
+    async def run(self, groups: list[list[StoredChannel]]) -> None:
+        self._screen = anyio.Lock()
+        async with anyio.create_task_group() as tasks:
+            for seats in groups:
+                tasks.start_soon(self._resume_or_report, seats)
+
+    async def _resume_or_report(self, seats: list[StoredChannel]) -> None:
+        """One channel's trouble must not stop the defence of the others."""
+        setting = seats[0].setting
+        try:
+            async with open_client(setting.backend, settings=setting.settings) as client:
+                await self._resume(client, seats)
+        except ChannelkitError as error:
+            self.fail(f"channel {seats[0].record.terms.id.hex()[:12]}: {error}")
+
+    async def _resume(self, client: Client, seats: list[StoredChannel]) -> None:
+        plans = [self._plan(client, each) for each in seats]
+        async with self._transports(client, seats) as transports:
+            channels = [await client.resume(*each) for each in zip(seats, transports, strict=True)]
+            alone = seats[0].setting.route["kind"] == "memory"
+            if alone:
+                client.tasks.start_soon(skip_waits, channels)
+            for channel, plan in zip(channels, plans, strict=True):
+                if plan:
+                    plan.start(client, channel, plan.deal(client))
+                else:
+                    client.tasks.start_soon(channel.close)
+            for channel, plan in zip(channels, plans, strict=True):
+                await self._follow(client, channel, plan, alone)
+            for channel in channels:
+                await channel.settled()
+            with anyio.move_on_after(PARTING_SECONDS):
+                await transports[0].part() if transports[0] else None
+            mark_reported(client, channels)
+
+    def _plan(self, client: Client, stored: StoredChannel) -> Plan | None:
+        plan = Plan.read(stored.setting.notes)
+        if plan is None:
+            return None
+        game = client.catalog.add(plan.game)
+        if plan.is_opponent or stored.record.settlement:
+            return replace(plan, bot=plan.bot or "random")
+        if self._me is None and plan.bot is None and self._ui != "web" and not flags.at_terminal():
+            raise UsageError("this seat is a human's: use a terminal, --ui web or --me BOT")
+        return replace(plan, bot=flags.read_player(game, self._me or plan.bot, self._ui))
+
+    @asynccontextmanager
+    async def _transports(
+        self, client: Client, seats: list[StoredChannel]
+    ) -> AsyncIterator[list[Transport | None]]:
+        route = seats[0].setting.route
+        async with AsyncExitStack() as stack:
+            if route["kind"] == "memory":
+                yield [*memory_transports()] if len(seats) == 2 else [None]
+                return
+            try:
+                transport = await stack.enter_async_context(
+                    restore_transport(route, client.backend)
+                )
+            except (LinkError, UsageError) as error:
+                self.console.say(f"Going on without the opponent: {error}.")
+                transport = None
+            yield [transport]
+
+    async def _follow(
+        self, client: Client, channel: Channel, plan: Plan | None, alone: bool
+    ) -> None:
+        if plan is None:
+            await narrate(channel, self.console)
+        elif not plan.is_opponent:
+            sitting = Sitting(channel, plan.deal(client), plan.opponent)
+            async with AsyncExitStack() as stack:
+                if plan.bot is None and self._ui == "terminal":
+                    await stack.enter_async_context(self._screen)
+                await attend(client, sitting, plan, self._ui, self.console, alone=alone)
+
+
+def status(as_json: flags.Json = False) -> None:
+    """List the stored channels and their balances."""
+    stored, damaged = read_channels(data_folder())
+    rows = [_summary(each) for each in stored]
+    if as_json:
+        print(json.dumps(rows))
+    elif rows:
+        print_table([{**row, "channel": row["channel"][:12]} for row in rows])
+    else:
+        print(f"There are no channels in {data_folder()}.")
+    if damaged:
+        raise damaged[0]
+
+
+def _summary(stored: StoredChannel) -> dict[str, Any]:
+    record, settlement = stored.record, stored.record.settlement
+    return {
+        "channel": record.terms.id.hex(),
+        "backend": stored.setting.backend,
+        "me": "ab"[record.me],
+        "games": sorted({match.propose.name for match in record.matches.values()}),
+        "status": settlement.ended.value if settlement else status_of(record).value,
+        "deposits": list(record.terms.deposits),
+        "balances": list(settlement.payouts if settlement else record.top.balances),
+        "pots": 0 if settlement else record.top.total - sum(record.top.balances),
+    }
+
+
+def watch(
+    until_settled: Annotated[
+        bool, typer.Option("--until-settled", help="Stop once no channel is unfinished.")
+    ] = False,
+) -> None:
+    """Defend the stored channels while no player is present."""
+    console = Console(as_json=False)
+    console.say(f"Watching the channels in {data_folder()}.")
+
+    def add_game_files(client: Client, stored: StoredChannel) -> None:
+        if plan := Plan.read(stored.setting.notes):
+            client.catalog.add(plan.game)
+
+    async def run() -> None:
+        await watch_channels(console.say, prepare=add_game_files, until_settled=until_settled)
+
+    anyio.run(run)

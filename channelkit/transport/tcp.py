@@ -1,0 +1,130 @@
+"""Playing over TCP: the host listens, and the guest dials the address in the invitation."""
+
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
+from ipaddress import ip_address
+from typing import Any, Self
+
+import anyio
+from anyio.abc import SocketAttribute
+
+from channelkit.backend import Backend
+from channelkit.errors import Declined, LinkError, UsageError
+from channelkit.tasks import background_tasks
+from channelkit.transport.frames import DROPPED
+from channelkit.transport.interface import Endpoint
+from channelkit.transport.invitation import Invitation
+from channelkit.transport.secure import Answerer, Door, Guest, Welcome
+
+
+class TcpHost:
+    def __init__(self, door: Door, listen: str, invitation: Invitation) -> None:
+        self.invitation = invitation
+        self._door = door
+        self._listen = listen
+
+    @property
+    def route(self) -> Mapping[str, Any]:
+        address = {"listen": self._listen, "host": self.invitation.host}
+        return {"kind": "tcp-host", "port": self.invitation.port, **address, **self._door.save()}
+
+    async def serve(self, endpoint: Endpoint) -> None:
+        await self._door.serve(endpoint)
+
+    async def part(self) -> None:
+        """A guest that uses our ledger needs us until it, too, has seen the payout."""
+        if self._door.ledger:
+            await self._door.guest_left.wait()
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls,
+        backend: Backend,
+        *,
+        listen: str = "127.0.0.1",
+        port: int = 0,
+        advertise: str | None = None,
+        saved: Mapping[str, Any] | None = None,
+    ) -> AsyncIterator[Self]:
+        """Listen, on loopback unless told otherwise. `advertise` is the address the guest dials."""
+        advertise = (advertise or listen).strip().strip("[]").lower()
+        if _is_wildcard(advertise):
+            raise UsageError(f"a guest cannot dial {advertise}: say which address to advertise")
+        door = Door(backend.name, dict(saved) if saved else None)
+        door.ledger = backend.answer_guest
+        try:
+            listener = await anyio.create_tcp_listener(local_host=listen, local_port=port)
+        except (OSError, OverflowError) as error:
+            raise LinkError(f"cannot listen on {listen}, port {port}: {error}") from None
+        async with listener, background_tasks() as tasks:
+            try:
+                invitation = Invitation(
+                    host=advertise,
+                    port=listener.extra(SocketAttribute.local_port),
+                    fingerprint=door.identity.fingerprint,
+                    ticket=door.ticket,
+                    expires=door.expires,
+                )
+            except ValueError:
+                raise UsageError(f"{advertise!r} is not a host name or an address") from None
+            tasks.start_soon(listener.serve, door.admit)
+            yield cls(door, listen, invitation)
+
+    @classmethod
+    def restore(
+        cls, route: Mapping[str, Any], backend: Backend
+    ) -> AbstractAsyncContextManager[Self]:
+        address = {"listen": route["listen"], "port": route["port"], "advertise": route["host"]}
+        return cls.open(backend, **address, saved=route)
+
+
+def _is_wildcard(host: str) -> bool:
+    try:
+        return ip_address(host).is_unspecified
+    except ValueError:
+        return False
+
+
+class TcpGuest:
+    def __init__(self, invitation: Invitation | str, secret: bytes | None = None) -> None:
+        given = Invitation.parse(invitation) if isinstance(invitation, str) else invitation
+        self.invitation = given
+        dial = partial(anyio.connect_tcp, given.host, given.port)
+        self._guest = Guest(dial, given.fingerprint, given.ticket, secret)
+
+    @property
+    def route(self) -> Mapping[str, Any]:
+        secret = self._guest.secret.hex()
+        return {"kind": "tcp-guest", "invitation": str(self.invitation), "secret": secret}
+
+    async def look(self) -> Welcome:
+        """Which backend the host uses. This does not use up the invitation."""
+        invitation = self.invitation
+        try:
+            async with self._guest.connection("look") as (_, welcome):
+                return welcome
+        except DROPPED:
+            if time.time() > invitation.expires * 60:
+                raise Declined("this invitation has expired") from None
+            raise LinkError(
+                f"nobody answers at {invitation.host}, port {invitation.port}: the invitation has "
+                "been used and its host has left, or the host cannot be reached from here"
+            ) from None
+
+    async def serve(self, endpoint: Endpoint) -> None:
+        await self._guest.serve(endpoint)
+
+    async def part(self) -> None:
+        await self._guest.say_bye()
+
+    @classmethod
+    @asynccontextmanager
+    async def restore(cls, route: Mapping[str, Any], backend: Backend) -> AsyncIterator[Self]:
+        yield cls(route["invitation"], bytes.fromhex(route["secret"]))
+
+    @classmethod
+    def ledger(cls, route: Mapping[str, Any]) -> AbstractAsyncContextManager[Answerer]:
+        return cls(route["invitation"], bytes.fromhex(route["secret"]))._guest.ledger()
