@@ -31,9 +31,11 @@ def side_by_side(pictures: Iterable[Picture]) -> Picture:
 
 
 def centred(lines: Iterable[Text], width: int) -> Text:
-    return Text("\n", no_wrap=True).join(
-        Text(" " * ((width - line.cell_len) // 2)) + line for line in lines
-    )
+    """A block of one width, so that it stays put as its lines change."""
+    padded = [Text().append(line) for line in lines]
+    for line in padded:
+        line.align("center", width)
+    return Text("\n", no_wrap=True).join(padded)
 
 
 def category_name(name: str) -> str:

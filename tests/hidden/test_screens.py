@@ -56,7 +56,7 @@ async def test_space_poker_bets_the_selected_amount_and_hides_the_other_hole():
         await match.table.turn()
         assert picture(screen).count("░░░░░") == 3 * 7
         await press(screen, "left", "up", "left", "left", "b")
-        assert "Flop · pot 100" in picture(screen)
+        assert "Flop · 50 in from each" in picture(screen)
         while await match.table.turn():
             await press(screen, "c")
         assert "Showdown" in picture(screen)

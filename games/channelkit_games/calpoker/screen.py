@@ -13,8 +13,8 @@ from channelkit_games.calpoker.rules import Calpoker, set_of
 from channelkit_games.calpoker.seat import View
 from channelkit_games.cards import category_of
 
-WIDTH = 60
-FADED = "#4a4f68"
+WIDTH = 72
+FADED = "#9094a8"
 Cards = tuple[int, ...]
 
 
@@ -29,7 +29,7 @@ def name_of(cards: Cards) -> str:
 
 class CalpokerScreen(Screen):
     game: Calpoker
-    keys = "1-8, or arrows and space, pick cards · enter passes them"
+    keys = "1-8 or ←→ space pick cards · enter passes them"
 
     def __init__(self, table: Table, opponent: str) -> None:
         super().__init__(table, opponent)

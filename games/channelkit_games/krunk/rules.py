@@ -106,8 +106,8 @@ class Krunk(Game[State, Move]):
             raise UsageError(f"Krunk's stake must be a positive multiple of 100, not {stake:,}")
         find_list(terms.words)  # nobody stakes money on a list that they cannot play from
         return [
-            Deal(Terms(terms.words, Player.A), (stake, 0)),
-            Deal(Terms(terms.words, Player.B), (0, stake)),
+            Deal(Terms(terms.words, picker), (stake, 0) if picker == Player.A else (0, stake))
+            for picker in (terms.picker, terms.picker.other)
         ]
 
     def start(self) -> Step[State]:

@@ -12,7 +12,7 @@ from channelkit_games.card_art import centred
 from channelkit_games.krunk.rules import PERCENT, Krunk, Mark, Marks
 from channelkit_games.krunk.seat import View
 
-WIDTH = 38
+WIDTH = 37
 BLANK = f"bold {Palette.TEXT} on {Palette.PANEL}"
 TYPED = f"bold {Palette.BACKGROUND} on {Palette.TEXT}"
 STYLES = {
@@ -33,7 +33,7 @@ def tiles(word: str, marks: Marks | None = None, style: str = BLANK) -> Text:
 
 class KrunkScreen(Screen):
     game: Krunk
-    keys = "type a word · enter sends it · [A] right place · (A) wrong place"
+    keys = "type, then enter · [A] in place · (A) not"
 
     def __init__(self, table: Table, opponent: str) -> None:
         super().__init__(table, opponent)

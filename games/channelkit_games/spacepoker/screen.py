@@ -22,7 +22,7 @@ def face(rank: int, boost: bool = False) -> art.Picture:
 
 class SpacePokerScreen(Screen):
     game: SpacePoker
-    keys = "c checks or calls · f folds · arrows set the amount · b bets or raises"
+    keys = "c check, call · f fold · b bet, raise · ←→ amount"
 
     def __init__(self, table: Table, opponent: str) -> None:
         super().__init__(table, opponent)
@@ -33,7 +33,7 @@ class SpacePokerScreen(Screen):
     def draw(self, width: int, height: int) -> Text:
         view: View = self.table.view
         board = [*map(face, view.board), *[art.card_back()] * (5 - len(view.board))]
-        money = f"{view.street.name.capitalize()} · pot {2 * view.matched:,}"
+        money = f"{view.street.name.capitalize()} · {view.matched:,} in from each"
         if view.bet and not self.table.over:
             money += f" · {view.bet:,} to call"
         return art.centred(
