@@ -5,6 +5,7 @@ import pytest
 
 from channelkit import Ending, Player, load_game
 from channelkit.compiler import compile_game
+from channelkit.runtime.driver import ChannelDriver
 from channelkit.seat import seat_of
 from tests.hidden.matches import seeded_pair, start
 
@@ -84,6 +85,31 @@ async def test_advice_shows_both_players_the_cards_while_one_thinks():
         await anyio.wait_all_tasks_blocked()
         assert theirs.table.state.hands is None
         assert theirs.table.view.theirs == ours.table.view.mine != ()
+
+
+async def test_a_secret_is_in_no_frame_and_no_log_before_its_reveal(monkeypatch, caplog):
+    frames, receive = [], ChannelDriver.receive
+
+    def tapped(driver, frame):
+        frames.append(bytes(frame))
+        return receive(driver, frame)
+
+    monkeypatch.setattr(ChannelDriver, "receive", tapped)
+    caplog.set_level("DEBUG")
+    async with seeded_pair() as (a, b):
+        ours, theirs = await start(a, b, "krunk", (None, None))
+        picker, guesser = ours.tables[0], theirs.tables[0]
+        await picker.turn()
+        picker.choose("fuzzy")
+        [secret] = picker.seat.secrets.values()
+        for guess in "crane", "moist", "abbey", "zebra", "fluid":
+            await guesser.turn()
+            seen = b"".join(frames) + caplog.text.encode()
+            assert b"fuzzy" not in seen
+            assert secret[:16] not in seen
+            guesser.choose(guess)
+        assert not await guesser.turn()
+        assert secret in b"".join(frames)
 
 
 @pytest.mark.parametrize("game", GAMES)
