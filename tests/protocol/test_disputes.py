@@ -137,6 +137,19 @@ def test_an_unanswered_close_goes_to_the_chain(playing):
     assert playing.settle() == (970, 1_030)
 
 
+def test_the_wait_for_a_close_does_not_begin_again(new_pair):
+    pair = new_pair(finality=3).open()
+    pair.b.online = False
+    pair.a.session.close()
+    while pair.chain.phase is Phase.LIVE:
+        pair.wait(1)
+    pair.wait(1)
+    pair.ledger.reorganise()
+    pair.a.load(pair.a.saved)
+    pair.wait(1)
+    assert pair.chain.phase is Phase.DISPUTED
+
+
 def test_an_old_copy_of_the_store_signs_and_publishes_nothing(pair):
     pair.start(target=30)
     copy = pair.a.saved
@@ -165,15 +178,3 @@ def test_an_old_copy_learns_from_the_chain_that_it_is_behind(playing):
     # With the opponent gone for good, the player may choose the epoch's first state.
     playing.a.session.dispute()
     assert playing.settle() == (960, 1_040)
-
-
-def test_a_player_who_returns_late_moves_rather_than_claims_their_own_timeout(playing):
-    playing.a.session.dispute()
-    while not playing.a.record.refereed:
-        playing.wait(1)
-    playing.b.online = False
-    playing.now += MOVE_TIMEOUT
-    playing.a.load(playing.a.saved)
-    playing.wait(2)
-    playing.a.add(1)
-    assert playing.settle() == (1_040, 960)

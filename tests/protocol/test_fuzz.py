@@ -1,14 +1,18 @@
 """Any bytes give a typed refusal, never a crash."""
 
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 from random import Random
+from zlib import crc32
 
 import pytest
 
 from channelkit.backend import Reader
 from channelkit.backend import submissions as ask
-from channelkit.errors import BackendError, Rejected
+from channelkit.errors import BackendError, Rejected, StorageError
+from channelkit.play.participant import Options
 from channelkit.protocol import messages as wire
+from channelkit.runtime.store import Setting, SqliteStore
 from tests.protocol.fuzzing import damaged_bytes, damaged_value, mutations
 from tests.protocol.harness import proposal
 
@@ -80,3 +84,29 @@ def test_the_ledger_refuses_wire_messages(playing):
     for message in playing.a.sent:
         with pytest.raises(Rejected):
             playing.ledger.submit(wire.encode(message))
+
+
+def test_a_damaged_record_is_refused_and_left_alone(pair, tmp_path):
+    pair.b.receive(busy_pass(pair))
+    random, good = Random(4), pair.b.saved
+    setting = Setting(
+        backend="local", settings={}, account="", route={}, options=Options(), notes={}
+    )
+    path = tmp_path / "store.sqlite"
+    with closing(SqliteStore(path)) as store, closing(sqlite3.connect(path)) as raw:
+        key = store.add(setting, pair.b.record).key
+        assert store.load(key).record == pair.b.record
+        raw.execute("PRAGMA synchronous = OFF")
+
+        def write(checksum, data):
+            with raw:
+                raw.execute("UPDATE records SET checksum = ?, data = ?", (checksum, data))
+
+        for data in sorted(set(mutations(good, random, 1_000)) - {good}):
+            write(crc32(good), data)
+            with pytest.raises(StorageError, match="damaged"):
+                store.load(key)
+            assert raw.execute("SELECT data FROM records").fetchone() == (data,)
+            write(crc32(data), data)  # past the checksum, to reach the decoder itself
+            with suppress(StorageError):
+                store.load(key)

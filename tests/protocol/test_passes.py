@@ -1,5 +1,7 @@
 """Two honest players."""
 
+from msgspec.structs import replace
+
 from channelkit.backend import Phase
 from channelkit.protocol import messages as wire
 from channelkit.protocol.record import Ending
@@ -73,6 +75,14 @@ def test_more_moves_than_a_pass_holds_take_two(pair):
     most = LocalBackend.limits.max_moves_per_pass
     assert [len(each.actions) for each in pair.a.passes()[-2:]] == [most, 300 - most]
     assert len(pair.b.ear.of("moved")) == 300
+
+
+def test_no_pile_of_requests_makes_a_pass_too_large(pair):
+    for number in range(1, 80, 2):
+        pair.b.session.request(replace(proposal(number), terms=bytes(60_000)))
+        pair.b.session.request(wire.Cancel(number, "second thoughts"))
+    pair.deliver()
+    assert len(pair.a.ear.of("cancelled")) == 40 and not pair.a.record.stopped
 
 
 def test_a_proposal_holds_no_money_and_can_be_declined(pair):

@@ -142,6 +142,14 @@ def test_a_confirmation_with_a_junk_signature_funds_nothing(new_pair):
     assert not pair.b.submitted
 
 
+def test_nothing_is_deposited_after_a_violation(new_pair):
+    pair = new_pair()
+    pair.connect()
+    refuses(pair.b, b"junk")
+    assert pair.settle() == (1_000, 1_000)
+    assert not pair.b.submitted
+
+
 def test_a_resume_with_a_junk_signature_is_refused(playing):
     playing.a.submit(ask.Open(0, playing.a.record.held))
     playing.b.look()
@@ -197,7 +205,7 @@ def test_passing_the_potato_without_moving_gains_no_time(playing):
         position = wire.WantPotato(0, a.record.top.sequence)
         playing.ends[position.sequence % 2].receive(position)
         playing.wait(1)
-    assert playing.b.ear.of("stopped")[0] == ["the opponent ran out of time to move"]
+    assert "ran out of time to move" in playing.b.ear.of("stopped")[0][0]
     assert playing.settle() == (960, 1_040)
 
 

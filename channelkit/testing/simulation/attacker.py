@@ -52,22 +52,22 @@ class Attacker(Client):
             *(self._fall_silent, self._withhold, self._open_stale, self._open_and_play_on),
             *(self._lie, self._rewind, self._send_rubbish, self._stall, self._raid),
         ]
-        # Some strike at a time, and some straight after the victim's nth message.
+        # Some strike at a time, and some straight after the victim's nth pass.
         self._ambushes: dict[int, Callable[[], None]] = {}
         self._heard = 0
         for tactic in random.choices(tactics, k=random.randint(1, 3)):
-            if world.chance(0.7):
-                self._ambushes[random.randint(1, 16)] = tactic
+            if world.chance(0.8):
+                self._ambushes[random.randint(1, 6)] = tactic
             else:
-                world.within(random.choice((15, 90)), tactic)
+                world.within(random.choice((20, 90)), tactic)
         self.chain.watchers.append(self._chain_changed)
         self.chain.front_runner = lambda: self._raid() if world.chance(0.5) else None
 
     # Interfering with the client
 
     def receive(self, frame: bytes) -> None:
-        self._heard += 1
-        if tactic := self._ambushes.get(self._heard):
+        self._heard += isinstance(wire.decode(frame), wire.Pass)
+        if tactic := self._ambushes.pop(self._heard, None):
             tactic()
         super().receive(frame)
 

@@ -46,7 +46,8 @@ class _Honest:
         self.passes: dict[int, wire.Pass] = {}
         self.moves: dict[tuple[int, int], MoveRecord] = {}
         self.stopped_at: dict[int, float] = {}
-        """By epoch."""
+        self.first_submitted_at: dict[int, float] = {}
+        """Both by epoch."""
 
 
 class Auditor:
@@ -95,6 +96,8 @@ class Auditor:
                 position = next(ours, record.games[message.game].game)
                 promise(position in player.secured, "a secret left early, as advice")
         for submission in submissions:
+            if isinstance(submission, ask.Open | ask.Answer | ask.Close):
+                player.first_submitted_at.setdefault(submission.epoch, now)
             if isinstance(submission, ask.Open | ask.Answer):
                 promise(not self._calm, "two honest, connected players disputed")
                 player.stopped_at.setdefault(submission.epoch, now)
@@ -111,6 +114,8 @@ class Auditor:
     def reported(self, seat: int, event: events.Event) -> None:
         if isinstance(event, events.Faulted):
             raise Breach(f"an honest Seat failed: {event.error!r}") from event.error
+        if isinstance(event, events.Started):
+            self._world.note("match")
         if isinstance(event, events.Violated):
             self._world.note("violation", event.violation)
             promise(1 - seat not in self._honest, f"an honest peer was accused: {event.violation}")
@@ -202,9 +207,9 @@ class Auditor:
         """The bounds that docs/security.md states."""
         assert self._standing_since is not None and final.state
         promise(final.epoch <= _MOST_RESUMES, "a staller was given too many resumes")
-        stopped = player.stopped_at.get(final.epoch, self._standing_since)
-        allowed = 2 * DISPUTE_TIMEOUT + 3 * DELAY
-        promise(self._standing_since <= stopped + allowed, "the balances were paid late")
+        asked = player.first_submitted_at.get(final.epoch, self._standing_since)
+        allowed = DISPUTE_TIMEOUT + 3 * DELAY
+        promise(self._standing_since <= asked + allowed, "the balances were paid late")
         pairs = zip(final.games, final.state.games, strict=False)
         moves = max((view.game.moves - game.moves for view, game in pairs), default=0)
         allowed = (moves + 2) * (MOVE_TIMEOUT + DELAY)

@@ -29,10 +29,10 @@ class Player:
         self._world = world
         self._deal = deal
         self._proposals = [world.now + random.uniform(0, 8) for _ in range(proposals)]
-        self._leaves_at = world.now + random.uniform(10, 16)
+        self._leaves_at = world.now + random.uniform(12, 20)
         self._hasty = world.chance(0.1)
         self._disputes_at = (
-            world.now + random.uniform(4, 16) if not calm and world.chance(0.1) else None
+            world.now + random.uniform(6, 20) if not calm and world.chance(0.1) else None
         )
 
     def sit(self, participant: Participant, later: Later) -> None:

@@ -98,7 +98,8 @@ class Simulator:
             client.start()
         for _ in range(world.weather.partitions):
             seconds = random.choice((3, 33, 45, 55, 200))
-            world.within(random.choice((15, 15, 100)), partial(link.partition, seconds))
+            moment = random.uniform(*random.choice(((0, 20), (8, 16), (8, 16), (16, 100))))
+            world.after(moment, partial(link.partition, seconds))
 
         waiting = [clients[seat] for seat in seats]
         while waiting:
