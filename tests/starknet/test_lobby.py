@@ -11,11 +11,12 @@ from channelkit.errors import BackendError, Rejected
 from channelkit.testing.conformance.chain import DEPOSITS, A, B, Chain
 from channelkit.testing.conformance.tally import add
 from channelkit_backends.starknet.felts import byte_array
-from channelkit_backends.starknet.lobby import Details, Listing, Lobby, Maker, Status
+from channelkit_backends.starknet.lobby import Details, Listing, Lobby, Status
+from channelkit_backends.starknet.maker import Maker
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.anyio]
 
-DETAILS = Details("tally", b"\x0a", "an-invitation")
+DETAILS = Details("tally", b"\x0a", 1_000, "an-invitation")
 
 
 @pytest.fixture
@@ -53,6 +54,7 @@ async def test_an_offer_is_taken_played_and_counted_in_two_transactions_each(
     chain, maker = await offered(backend, program)
     assert Listing(maker.offer, DETAILS) in await lobby.listings()
     channel, rival = await chain.agree(), await chain.agree()
+    await rival.funding()
     await maker.submit(channel.submitter(A), await channel.funding())
     assert (await channel.observe()).latest.deposited == (False, False)
 
@@ -111,7 +113,8 @@ async def test_an_offer_expires_and_only_its_maker_withdraws_it(backend, lobby, 
 
 
 @pytest.mark.parametrize(
-    "details", [b"\xff", b"[" * 5_000, b'{"game": "\\u001b[2J", "terms": "", "invitation": "x"}']
+    "details",
+    [b"\xff", b"[" * 5_000, b'{"game": "\\u001b[2J", "terms": "", "stake": 0, "invitation": "x"}'],
 )
 async def test_unreadable_offers_are_not_listed(backend, lobby, program, details):
     account = await backend.account("vandal")
@@ -145,7 +148,7 @@ async def test_a_named_channel_counts_once_when_its_last_game_is_decided(backend
     await channel.play(add(1), 0)
     assert await wins(lobby, chain, program) == [0, 0]
     await channel.play(add(1), 1)
-    await channel.expect_payouts((1_040, 660))
+    await channel.accepts(A, ask.Withdraw())
     assert await wins(lobby, chain, program) == [1, 0]
     assert await wins(lobby, chain, chain.commitment) == [0, 0]
 

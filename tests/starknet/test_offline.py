@@ -68,8 +68,8 @@ def test_byte_arrays_keep_their_zeros(size):
         assert Felts(byte_array(data)).byte_array() == data
 
 
-def test_pricing_does_not_import_starknet_py():
-    code = "import sys, channelkit_backends.starknet; sys.exit('starknet_py' in sys.modules)"
+def test_pricing_and_help_do_not_import_starknet_py():
+    code = "import sys, channelkit_backends.starknet.cli; sys.exit('starknet_py' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -22,7 +22,7 @@ from channelkit.backend import (
 from channelkit.errors import BackendError
 from channelkit_backends.starknet import felts
 from channelkit_backends.starknet.felts import Felts
-from channelkit_backends.starknet.node import Node, call_to, selector
+from channelkit_backends.starknet.node import Node, call_to
 
 Change = IntEnum(
     "Change",
@@ -69,19 +69,18 @@ class Histories:
 
     async def _steps(self, channel: bytes, forget: bool = False) -> list[_Step]:
         steps = [_Step()] if forget else self._known.get(channel, [_Step()])
+        key = felts.u256(channel)
         for _ in range(_TRIES):
-            stored = Felts(
-                await self._node.read(call_to(self._contract, "history", *felts.u256(channel)))
-            )
+            stored = Felts(await self._node.read(call_to(self._contract, "history", *key)))
             first_block, history = stored.one(), stored.one()
             if history == 0:
                 return [_Step()]
             if history == steps[-1].history:
                 return steps
-            keys = [selector("Changed"), *felts.u256(channel)]
             since = max(first_block, steps[-1].block)
             if since == first_block or since <= (await self._node.latest_block()).block_number:
-                added = _extend(steps[-1], await self._node.events(self._contract, keys, since))
+                events = await self._node.events(self._contract, "Changed", key, since)
+                added = _extend(steps[-1], events)
                 if any(step.history == history for step in added):
                     return steps + added
             steps = [_Step()]

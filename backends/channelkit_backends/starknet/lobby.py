@@ -2,23 +2,19 @@
 
 from enum import IntEnum
 from itertools import count
-from os import urandom
-from typing import Annotated, Final, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Final, NamedTuple
 
 import msgspec
 
-from channelkit.backend import ChannelTerms, Kind, Secp256k1
-from channelkit.errors import BackendError, UsageError
 from channelkit_backends.starknet import felts
-from channelkit_backends.starknet.account import StarknetAccount
-from channelkit_backends.starknet.calldata import sign_submission
-from channelkit_backends.starknet.connection import Connection
 from channelkit_backends.starknet.felts import Felts
-from channelkit_backends.starknet.node import selector
+
+if TYPE_CHECKING:
+    from channelkit_backends.starknet.account import StarknetAccount
+    from channelkit_backends.starknet.connection import Connection
 
 MAX_OFFER_SECONDS: Final = 3_600
 _LOOK_BACK_BLOCKS: Final = 10_000  # more than that time holds
-_MAX_DETAILS_BYTES: Final = 8_000  # an event holds 300 felts
 
 
 class Status(IntEnum):
@@ -33,6 +29,8 @@ class Details(msgspec.Struct, frozen=True):
 
     game: Annotated[str, msgspec.Meta(pattern=r"\A[!-~]{1,64}\Z")]
     terms: bytes
+    stake: int
+    """The match's. A game may ask its two seats for different deposits."""
     invitation: Annotated[str, msgspec.Meta(pattern=r"\A[!-~]+\Z")]
 
 
@@ -65,38 +63,8 @@ class Standing(NamedTuple):
     """Its number, or 0 if none has been claimed."""
 
 
-class Maker(StarknetAccount):
-    """An account whose next channel is funded from an offer. The offer's key lives only here."""
-
-    def __init__(self, account: StarknetAccount, program: bytes, stake: int, expires: int) -> None:
-        connection, wallet = account.connection, account.wallet
-        super().__init__(connection, wallet, account.play_money, program)
-        self._key = Secp256k1().signer(urandom(32))
-        asset = (connection.token, connection.unit)
-        self.offer = Offer(wallet.address, program, *asset, stake, self._key.public, expires)
-        self._posted = False
-
-    async def post(self, details: Details) -> None:
-        """Moves the stake into the contract, until the offer is taken or withdrawn."""
-        published = msgspec.json.encode(details)
-        if len(published) > _MAX_DETAILS_BYTES:
-            raise UsageError("the game's terms and the invitation are too long for an offer")
-        call = self.connection.call("post_offer", *self.offer.felts(), *felts.byte_array(published))
-        await self.wallet.execute([self.connection.approval(self.offer.stake), call])
-        self._posted = True
-
-    async def check_funds(self, deposit: int, fees: int) -> None:
-        await super().check_funds(0 if self._posted else deposit, fees)
-
-    async def endorse(self, terms: ChannelTerms, me: int) -> bytes:
-        if terms.parties[1 - me].note != self.program:
-            raise BackendError("the other player has not come for this offer's game")
-        signature = sign_submission(self._key, Kind.FUND, terms.id, 0, [self.offer.id, me])
-        return self.offer.id.to_bytes(32) + signature
-
-
 class Lobby:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: "Connection") -> None:
         self._connection = connection
 
     async def listings(self) -> list[Listing]:
@@ -123,7 +91,7 @@ class Lobby:
         status = Status(data.one(2))
         return status, data.u256() if status is Status.TAKEN else None
 
-    async def open_offers(self, maker: StarknetAccount) -> list[int]:
+    async def open_offers(self, maker: "StarknetAccount") -> list[int]:
         """Every offer that still holds a stake of this account, expired or not."""
         found = []
         for index in count():
@@ -134,14 +102,14 @@ class Lobby:
                 found.append(offer)
         return found
 
-    async def withdraw(self, maker: StarknetAccount, offer: int) -> None:
+    async def withdraw(self, maker: "StarknetAccount", offer: int) -> None:
         await maker.wallet.execute([self._connection.call("withdraw_offer", offer)])
 
     async def standing(self, account: int, program: bytes) -> Standing:
         data = await self._read("standing", account, *felts.u256(program))
         return Standing(data.one(), data.one())
 
-    async def claim_trophy(self, winner: StarknetAccount, program: bytes) -> int:
+    async def claim_trophy(self, winner: "StarknetAccount", program: bytes) -> int:
         await winner.wallet.execute([self._connection.call("claim_trophy", *felts.u256(program))])
         return (await self.standing(winner.wallet.address, program)).trophy
 
@@ -151,5 +119,5 @@ class Lobby:
     async def _recent(self, event: str) -> list[tuple[list[int], Felts]]:
         node = self._connection.node
         since = max((await node.latest_block()).block_number - _LOOK_BACK_BLOCKS, 0)
-        found = await node.events(self._connection.contract, [selector(event)], since)
+        found = await node.events(self._connection.contract, event, [], since)
         return [(each.keys, Felts(each.data)) for each in found]

@@ -123,12 +123,14 @@ class Node:
                 return None
             raise
 
-    async def events(self, contract: int, keys: Sequence[int], since: int) -> list[EmittedEvent]:
-        """Every page of a contract's events whose keys start with these, up to the latest block."""
+    async def events(
+        self, contract: int, name: str, keys: Sequence[int], since: int
+    ) -> list[EmittedEvent]:
+        """Every page of one kind of event whose keys start with these, up to the latest block."""
         with self.asking() as client:
             found = await client.get_events(
                 contract,
-                [[key] for key in keys],
+                [[key] for key in (selector(name), *keys)],
                 from_block_number=since,
                 to_block_number="latest",
                 follow_continuation_token=True,
@@ -153,9 +155,12 @@ class Node:
 
 
 def _reason(trace: str) -> str | None:
-    """The text that a contract panicked with. A trace shows it as `0x... ('text')`."""
-    texts = (short_string(int(felt, 16)) for felt in re.findall(r"(0x\w{2,62}) \(\\?'", trace))
-    return next((text for text in texts if not text.endswith(_WRAPPERS)), None)
+    """The text that a contract panicked with: the first felt in a trace that spells any."""
+    for digits in re.findall(r"\b0x((?:[2-7][0-9a-f]){6,31})\b", trace):
+        text = short_string(int(digits, 16))
+        if not text.endswith(_WRAPPERS):
+            return text
+    return None
 
 
 @asynccontextmanager
