@@ -30,6 +30,10 @@ class Span(NamedTuple):
 Facts: TypeAlias = dict[int | tuple[int, int], Span]
 
 
+# A word (or None, for 0) plus a number in the span.
+Origin: TypeAlias = tuple[int | None, Span]
+
+
 class DraftIf(NamedTuple):
     condition: int
     then: "Draft"
@@ -72,10 +76,13 @@ def too_wide(bits: int) -> Unsupported:
 class Builder:
     def __init__(self) -> None:
         self.path = Path()
+        self.may_leap = True  # over a loop's rounds, which is quick but may overshoot a range
+        self.has_leapt = False
         self.spans: dict[int, Span] = {}  # of every word
         self.sizes: dict[int, int] = {}  # of every string
         self.constants: dict[int, int | bytes] = {}
         self.definitions: dict[int, Instruction] = {}
+        self.origins: dict[int, list[Origin]] = {}  # of the words that paths meet in
         # What follows from a word being true or false.
         self.consequences: dict[int, Callable[[bool], None]] = {}
         self.negations: dict[int, Int] = {}

@@ -7,7 +7,7 @@ from functools import partial
 
 from channelkit.compiler import comparison, logic, sequences, strings
 from channelkit.compiler.builder import Span
-from channelkit.compiler.frames import Compiler, Generator
+from channelkit.compiler.frames import Compiler, Generator, inner_scope
 from channelkit.compiler.lists import members
 from channelkit.compiler.loops import iterable
 from channelkit.compiler.values import Int, Static, Value, View, expect_int, number
@@ -34,16 +34,13 @@ class _Walk:
             strings.repeat(self.c.b, view.length, lambda index: self.visit(view.at(index), times))
 
     def comprehension(self, node: Comprehension) -> None:
-        frame = self.c.frame
-        outside, frame.variables = frame.variables, dict(frame.variables)
-        try:
-            self.clause(node, 0, 1)
-        finally:
-            frame.variables = outside
+        first = iterable(self.c, node.generators[0].iter)
+        with inner_scope(self.c, (clause.target for clause in node.generators)):
+            self.clause(node, 0, first, 1)
 
-    def clause(self, node: Comprehension, depth: int, times: int) -> None:
+    def clause(self, node: Comprehension, depth: int, source: Value, times: int) -> None:
         c, clause = self.c, node.generators[depth]
-        view = sequences.view(c.b, iterable(c, clause.iter))
+        view = sequences.view(c.b, source)
         fewest, most = c.b.bounds(view.length)
         times *= most
         self.exact = self.exact and fewest == most and not clause.ifs
@@ -52,7 +49,7 @@ class _Walk:
             if tests:
                 c.b.when(c.condition(tests[0]), lambda: filtered(tests[1:]))
             elif depth + 1 < len(node.generators):
-                self.clause(node, depth + 1, times)
+                self.clause(node, depth + 1, iterable(c, node.generators[depth + 1].iter), times)
                 self.after_loop()
             else:
                 self.visit(c.evaluate(node.elt), times)
@@ -76,16 +73,13 @@ def collect(c: Compiler, source: Value, kind: type) -> sequences.Sequence:
 def comprehend(c: Compiler, node: Comprehension, kind: type) -> sequences.Sequence:
     if len(node.generators) > 1 or node.generators[0].ifs:
         return sequences.as_kind(c.b, _gather(c, node), kind)
-    frame, clause = c.frame, node.generators[0]
+    [clause] = node.generators
     source = sequences.view(c.b, iterable(c, clause.iter))
 
     def element(item: Value) -> Value:
-        outside, frame.variables = frame.variables, dict(frame.variables)
-        try:
+        with inner_scope(c, [clause.target]):
             c.bind(clause.target, item)
             return c.evaluate(node.elt)
-        finally:
-            frame.variables = outside
 
     return sequences.mapped(c.b, source, element, kind)
 

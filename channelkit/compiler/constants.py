@@ -17,7 +17,7 @@ from channelkit.compiler.values import (
     Value,
     number,
 )
-from channelkit.rules import Record
+from channelkit.rules import Record, pack
 
 
 def lift(b: Builder, constant: object) -> Value:
@@ -39,7 +39,7 @@ def lift(b: Builder, constant: object) -> Value:
             kind = list if isinstance(constant, list) else tuple
             return Tuple(tuple(lift(b, item) for item in constant), kind)
         case set() | frozenset():
-            return Tuple(tuple(lift(b, item) for item in sorted(constant, key=repr)), set)
+            return Tuple(tuple(lift(b, item) for item in sorted(constant, key=_order)), set)
         case range(start=start, stop=stop, step=step):
             return sequences.counting(b, number(start), number(stop), step)
         case Record(__struct_fields__=names):
@@ -48,3 +48,8 @@ def lift(b: Builder, constant: object) -> Value:
         case MethodType():
             return Method(constant.__func__, lift(b, constant.__self__))
     return Static(constant)
+
+
+def _order(member: object) -> tuple[int, bytes]:
+    """A set's own order changes from run to run, and a program must not."""
+    return (member, b"") if isinstance(member, int) else (0, pack(member))

@@ -28,8 +28,10 @@ def compile_move(
     game: type[Game[Any, Any]], schemas: Schemas, lacking: frozenset[str], explain: Run
 ) -> Program:
     shared: frozenset[Definition] = frozenset()
+    may_leap = True
     while True:
         c = Functions(shared)
+        c.b.may_leap = may_leap
         try:
             _entry(c, game, schemas, lacking)
             if c.shared == shared:
@@ -37,8 +39,15 @@ def compile_move(
         except RecursionError:
             raise _located(c, game, "this nests too deeply; use a table or a loop") from None
         except (Unsupported, RulesError) as error:
-            raise _located(c, game, str(error).removeprefix("malformed program: ")) from None
+            if not c.b.has_leapt:
+                raise _located(c, game, _advice(error)) from None
+            may_leap = False  # the exact ranges may be narrow enough
         shared = frozenset(c.shared)
+
+
+def _advice(error: Exception) -> str:
+    _, over_limit, reason = str(error).partition("malformed program: ")
+    return f"in this game's program, {reason}; use a table or a loop" if over_limit else str(error)
 
 
 def _located(c: Functions, game: type[Game[Any, Any]], advice: str) -> CompileError:

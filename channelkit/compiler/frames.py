@@ -1,13 +1,14 @@
 """The state of compiling one call: its variables, and where its paths go."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import NamedTuple, Protocol, TypeAlias
 
 from channelkit.compiler import logic
-from channelkit.compiler.builder import Builder, Path
+from channelkit.compiler.builder import Builder, Dead, Path
 from channelkit.compiler.merging import Meeting, fork
 from channelkit.compiler.source import Definition, Place
 from channelkit.compiler.values import Int, Unsupported, Unusable, Value
@@ -30,6 +31,7 @@ class Frame:
     variables: Variables
     enclosing: "Frame | None"
     node: Node
+    local_names: frozenset[str] = frozenset()
     returns: list[tuple[Path, Value]] = field(default_factory=list)
     loop_edges: list[list[Edge]] = field(default_factory=list)
 
@@ -59,6 +61,7 @@ class Compiler(Protocol):
     """What the parts of the compiler, which call one another in circles, need of the whole."""
 
     b: Builder
+    frames: list[Frame]
 
     @property
     def frame(self) -> Frame: ...
@@ -68,6 +71,22 @@ class Compiler(Protocol):
     def bind(self, target: ast.expr, value: Value) -> None: ...
     def lift(self, constant: object) -> Value: ...
     def call(self, function: object, /, *arguments: Value, **keywords: Value) -> Value: ...
+
+
+@contextmanager
+def inner_scope(c: Compiler, targets: Iterable[ast.expr]) -> Iterator[None]:
+    """The scope of a comprehension, whose variables are its own."""
+    outer = c.frame
+    names = {
+        node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)
+    }
+    c.frames[-1] = Frame(outer.function, outer.definition, {}, outer, outer.node, frozenset(names))
+    try:
+        yield
+    except Dead:
+        c.frames[-1] = outer
+        raise
+    c.frames[-1] = outer
 
 
 def branch(

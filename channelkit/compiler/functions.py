@@ -189,6 +189,7 @@ class Functions:
         definition = frame.definition
         if any(outer.definition is definition for outer in self.frames if not outer.is_prelude):
             raise Unsupported("rules cannot recurse; use a `for` loop")
+        frame.local_names = traits_of(definition).local_names
         self.frames.append(frame)
         with self.b.at(path):
             if isinstance(definition, ast.Lambda):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from channelkit.compiler.builder import Builder, Span, too_wide
 from channelkit.compiler.logic import bounded, learn_at_most, less, rebased, select, settled, truth
 from channelkit.compiler.values import Int, Mixed, Unsupported, common_kind, number
-from channelkit.program import WORD_LIMIT, Op
+from channelkit.program import Op
 
 MAX_CONSTANT_BITS = 4096
 
@@ -158,10 +158,11 @@ def shift_right(b: Builder, x: Int, count: Int) -> Int:
     b.require(less(b, number(-1), count))
     if x.word is None and count.word is None:
         return number(x.offset >> count.offset)
-    if b.bounds(count)[1] < 128:
+    bits = max(map(abs, b.bounds(x))).bit_length()  # shifting further changes nothing
+    if b.bounds(count)[1] < 128 and b.bounds(x)[0] >= 0:
         return divide(b, x, _power_of_two(b, count))
-    if max(map(abs, b.bounds(x))) > WORD_LIMIT:
-        raise too_wide(max(map(abs, b.bounds(x))).bit_length())
+    if bits != 128:
+        return divide(b, x, _power_of_two(b, smaller(b, count, number(bits))))
     shifted = divide(b, x, _power_of_two(b, smaller(b, count, number(127))))
     sign = negate(b, less(b, x, number(0)))
     return select(b, less(b, count, number(128)), shifted, sign, int)

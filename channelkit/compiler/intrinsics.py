@@ -254,14 +254,13 @@ def _enumerate(c: Compiler, source: Value, /, start: Value = ZERO) -> Value:
 @intrinsic(zip)
 def _zip(c: Compiler, first: Value, /, *others: Value, strict: Value = FALSE) -> Value:
     views = [_view(c, source) for source in (first, *others)]
-    if expect_constant(strict, "strict"):
-        for other in views[1:]:
-            c.b.require(logic.equal(c.b, views[0].length, other.length))
-    return sequences.zipped(c.b, views)
+    return sequences.zipped(c.b, views, strict=bool(expect_constant(strict, "strict")))
 
 
 @intrinsic(reversed)
 def _reversed(c: Compiler, source: Value, /) -> Value:
+    if isinstance(source, View) and source.kind is not range:
+        raise Unsupported(f"{source.kind.__name__} cannot be reversed; wrap it in tuple(...)")
     return sequences.backwards(c.b, _view(c, source))
 
 

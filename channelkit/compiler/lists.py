@@ -65,9 +65,9 @@ def _is_new(node: ast.expr) -> bool:
     return False
 
 
-def note_stored(c: Compiler, node: ast.expr, value: Value) -> None:
+def note_stored(c: Compiler, node: ast.expr, value: Value, *, new: bool = False) -> None:
     """`value` is being kept, so any list that went into it is now shared."""
-    if _holds_list(value, inside=_is_new(node)):
+    if _holds_list(value, inside=new or _is_new(node)):
         for name in ast.walk(node):
             if isinstance(name, ast.Name):
                 disown(c, name.id)

@@ -1,16 +1,20 @@
 """`for` loops: the body is compiled until the ranges of the variables that it changes settle."""
 
 import ast
+from functools import reduce
 from typing import NoReturn
 
 from channelkit.compiler import lists, logic, sequences, strings
-from channelkit.compiler.builder import Dead, DraftLoop, Path
+from channelkit.compiler.builder import Dead, DraftLoop, Path, Span
+from channelkit.compiler.drift import Drift, drift_of, plus
 from channelkit.compiler.frames import Compiler, Edge, Variables, branch, unset
 from channelkit.compiler.merging import allocate, assign, shape_on, spread
 from channelkit.compiler.shapes import join_all
-from channelkit.compiler.values import Int, Unsupported, Unusable, Value, View
+from channelkit.compiler.values import Int, Unsupported, Unusable, Value, View, expect_int
 from channelkit.program import Op
 from channelkit.rules.schema import IntSchema, Schema
+
+EXACT_TRIALS = 2  # before a running total's range is worked out in one leap
 
 Shapes = dict[str, Schema | Unusable]
 
@@ -43,17 +47,69 @@ class _Loop:
         self.entry = Edge(c.b.path, dict(c.frame.variables))
 
     def compile(self) -> None:
-        # Trial k covers the first k rounds. So the shapes that the last possible round leaves
-        # are final even if they would go on growing.
+        # Trial k covers at least the first k rounds. So the shapes that the last possible round
+        # leaves are final even if they would go on growing.
         shapes: Shapes = {}
         at_head: Shapes = {}
         for trial in range(self.times + 1):
             self.attempt(shapes, at_head)
-            if trial == self.times or (wider := self.widened(shapes)) == shapes:
+            if trial == self.times:
                 break
-            at_head = shapes if trial == self.times - 1 else wider
-            shapes = wider
+            wider = self.widened(shapes)
+            entering = dict(shapes if trial == self.times - 1 else wider)
+            if self.b.may_leap and EXACT_TRIALS <= trial < self.times - 4:
+                self.leap(shapes, wider, at_head, entering)
+            if (wider, entering) == (shapes, at_head):
+                break
+            shapes, at_head = wider, entering
         self.commit(shapes)
+
+    def leap(self, shapes: Shapes, wider: Shapes, at_head: Shapes, entering: Shapes) -> None:
+        """Gives each running total the range that it can reach in all the rounds."""
+        for name, shape in shapes.items():
+            head, grown = at_head[name], wider[name]
+            if not (
+                isinstance(shape, IntSchema)
+                and isinstance(head, IntSchema)
+                and isinstance(grown, IntSchema)
+            ):
+                continue
+            if grown == shape == head or not (drift := self.drift(name)):
+                continue
+            self.b.has_leapt = True
+            start = Span(*self.b.bounds(expect_int(self.entry.variables[name])))
+            for into, known, rounds in (
+                (wider, shape, self.times),
+                (entering, head, self.times - 1),
+            ):
+                low, high, _ = drift.reach(start, rounds)
+                into[name] = join_all([known, IntSchema.between(low, high, grown.kind)])
+
+    def drift(self, name: str) -> Drift | None:
+        """What one round does to a variable, if it is a number that rounds add to."""
+        head, drifts = self.head[name], []
+        if not isinstance(head, Int) or head.word is None:
+            return None
+        for _, variables in self.edges:
+            if not isinstance(value := variables[name], Int):
+                return None
+            word = self.b.constant(0) if value.word is None else value.word
+            steps, resets = drift_of(self.b, word, head.word).moved(
+                Span(value.offset, value.offset)
+            )
+            drifts.append(Drift(steps and plus(steps, Span(-head.offset, -head.offset)), resets))
+        drift = reduce(Drift.hull, drifts, Drift(None, None))
+        return drift if drift.steps else None
+
+    def note_origins(self, name: str) -> None:
+        """Lets a loop around this one see through it."""
+        head, entry = self.head[name], self.entry.variables[name]
+        if isinstance(head, Int) and isinstance(entry, Int) and (drift := self.drift(name)):
+            assert head.word is not None
+            travel = plus(drift.travel(self.times), Span(-head.offset, -head.offset))
+            origins = [(entry.word, plus(travel, Span(entry.offset, entry.offset)))]
+            resets = [(None, plus(travel, drift.resets))] if drift.resets else []
+            self.b.origins[head.word] = [*origins, *resets]
 
     def attempt(self, shapes: Shapes, at_head: Shapes) -> None:
         b, frame = self.b, self.c.frame
@@ -79,7 +135,9 @@ class _Loop:
         c = self.c
         finished = logic.at_most(self.b, self.source.length, index)
         branch(c, finished, lambda: leave(c, Op.BREAK), lambda: None)
-        c.bind(self.node.target, self.source.at(index))
+        item = self.source.at(index)
+        lists.note_stored(c, self.node.iter, item)
+        c.bind(self.node.target, item)
         c.execute(self.node.body)
         leave(c, None)
 
@@ -105,6 +163,8 @@ class _Loop:
                     r for name, of in carried.items() for r in spread(b, variables[name], of)
                 ]
                 assign(b, sources, self.registers)
+        for name in carried:
+            self.note_origins(name)
         b.path.code.append(DraftLoop(self.counter, self.times, self.body.code))
         if not self.edges:
             raise Dead

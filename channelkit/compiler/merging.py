@@ -151,7 +151,10 @@ class Meeting:
         merged = allocate(self.b, schema, targets)
         for path, value in zip(self.paths, values, strict=True):
             with self.b.at(path):
-                assign(self.b, list(spread(self.b, value, schema)), targets)
+                sources = list(spread(self.b, value, schema))
+                assign(self.b, sources, targets)
+                for source, target in zip(sources, targets, strict=True):
+                    self.b.origins.setdefault(target, []).append((source, Span(0, 0)))
         if isinstance(merged, Int) and merged.word is not None and merged.kind is bool:
             self._remember_causes(merged.word, values)
         return merged

@@ -14,7 +14,6 @@ from channelkit.compiler.intrinsics import INTRINSICS
 from channelkit.compiler.logic import equal
 from channelkit.compiler.merging import choose
 from channelkit.compiler.shapes import possible_tags
-from channelkit.compiler.source import traits_of
 from channelkit.compiler.values import (
     Fields,
     Int,
@@ -38,7 +37,7 @@ _MISSING = object()
 def variable(c: Compiler, name: str) -> Value:
     frame: Frame | None = c.frame
     while frame:
-        if name in frame.variables or name in traits_of(frame.definition).local_names:
+        if name in frame.variables or name in frame.local_names:
             value = frame.variables.get(name) or unset(name)
             if isinstance(value, Unusable):
                 raise Unsupported(value.reason)

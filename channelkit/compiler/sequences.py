@@ -1,7 +1,8 @@
 """Indexing, slicing, joining and sorting tuples, lists and bytes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial, reduce
 
 from channelkit.compiler import integers, layout, logic, strings
 from channelkit.compiler.builder import Builder, Path
@@ -223,12 +224,16 @@ def backwards(b: Builder, source: View) -> View:
     return View(source.length, lambda index: source.at(integers.subtract(b, last, index)), reversed)
 
 
-def zipped(b: Builder, sources: Iterable[View]) -> View:
-    first, *others = sources = list(sources)
-    length = first.length
-    for other in others:
-        length = integers.smaller(b, length, other.length)
-    return View(length, lambda index: Tuple(tuple(each.at(index) for each in sources)), zip)
+def zipped(b: Builder, sources: list[View], *, strict: bool) -> View:
+    """As in Python, a strict zip fails only once it gets past the end of its shortest source."""
+    extreme = partial(integers.larger if strict else integers.smaller, b)
+
+    def at(index: Int) -> Value:
+        for source in sources if strict else ():
+            b.require(logic.less(b, index, source.length))
+        return Tuple(tuple(source.at(index) for source in sources))
+
+    return View(reduce(extreme, (source.length for source in sources)), at, zip)
 
 
 def counting(b: Builder, start: Int, stop: Int, step: int) -> View:

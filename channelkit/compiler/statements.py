@@ -51,7 +51,7 @@ def execute(c: Compiler, node: ast.stmt) -> None:
             name, items = lists.owned(c, owner)
             changed = expressions.apply(c, Method(getattr(list, method), items), call)
             for argument in call.args:
-                lists.note_stored(c, ast.List([argument]), changed)
+                lists.note_stored(c, argument, changed, new=True)
             c.frame.variables[name] = changed
         case ast.Expr(value):
             c.evaluate(value)
@@ -126,7 +126,7 @@ def _update(c: Compiler, node: ast.AugAssign) -> None:
         if isinstance(node.op, ast.Add):
             operand = collect(c, operand, list)
         c.frame.variables[name] = changed = operators.binary(c.b, node.op, items, operand)
-        lists.note_stored(c, ast.List([node.value]), changed)
+        lists.note_stored(c, node.value, changed, new=True)
     else:
         c.bind(node.target, new := operators.binary(c.b, node.op, old, c.evaluate(node.value)))
         lists.note_stored(c, node.value, new)
