@@ -107,6 +107,9 @@ class Presenter:
             return Line("The match is over. Collecting the payout…")
         if self.resigning:
             return Line("Resigning…", "alert")
+        if not awaits_person(table) and (due := next(filter(awaits_person, self.tables), None)):
+            number = self.tables.index(due) + 1
+            return Line(f"Your move in game {number}: {due.seconds_left:,} s left there.", "turn")
         if table.over:
             return Line(f"This game is over, and pays you {table.position.shares[table.me]:,}.")
         if awaits_person(table):
@@ -150,7 +153,10 @@ class Presenter:
             listener(event)
 
     async def follow(self, task_status: TaskStatus[None] = anyio.TASK_STATUS_IGNORED) -> None:
-        channel = self.sitting.channel
+        channel, seconds = self.sitting.channel, self.sitting.deal.move_timeout
+        mine, theirs = (channel.terms.deposits[each] for each in (channel.me, channel.me.other))
+        self.tell(f"You put {mine:,} into the channel, and {self.opponent} put in {theirs:,}.")
+        self.tell(f"Each move is signed, and is due within {seconds:,} seconds.")
         with channel.events() as stream:
             task_status.started()
             async for event in stream:
@@ -196,9 +202,6 @@ class Presenter:
                 return Line(f"The link to {self.opponent} is down. Your money is safe.", "alert")
             case events.Connected() if self.tables:
                 return Line(f"Connected to {self.opponent}.")
-            case events.Started(match):
-                pot, seconds = sum(match.deal.stakes), match.deal.move_timeout
-                return Line(f"The pot of {pot:,} is locked. Each move has {seconds:,} seconds.")
         return None
 
 

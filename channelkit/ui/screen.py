@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import get_annotations
 from sys import modules
 from typing import TYPE_CHECKING, Any, ClassVar, Final, get_type_hints
 
@@ -46,7 +47,7 @@ class Screen:
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if "game" in cls.__dict__.get("__annotations__", {}):
+        if "game" in get_annotations(cls):
             _screens[get_type_hints(cls)["game"]] = cls
 
     def __init__(self, table: Table, opponent: str) -> None:

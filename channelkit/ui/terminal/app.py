@@ -86,8 +86,6 @@ class MatchApp(App[None]):
             self._with_screen(
                 event.table, lambda it: it.moved(event.mover, event.move, event.state)
             )
-        elif isinstance(event, events.YourTurn) and self.table and self.table.over:
-            self.table = event.table
 
     def _paint(self) -> None:
         if not self._stale or not self._board.size:

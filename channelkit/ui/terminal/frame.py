@@ -35,14 +35,14 @@ def header(presenter: Presenter, table: Table | None) -> RenderableType:
 
 def footer(presenter: Presenter, keys: str) -> RenderableType:
     offered = {
-        ("tab", "next_table"): len(presenter.tables) > 1,
-        ("^r", "resign"): presenter.can_resign,
-        ("r", "rematch"): presenter.can_rematch,
-        ("^q" if presenter.at_stake else "q", "leave"): True,
+        ("tab", "next game", "next_table"): len(presenter.tables) > 1,
+        ("^r", "resign", "resign"): presenter.can_resign,
+        ("r", "rematch", "rematch"): presenter.can_rematch,
+        ("^q" if presenter.at_stake else "q", "leave", "leave"): True,
     }
     commands = Text("  ").join(
-        clickable(Text.assemble((key, Palette.ACCENT), " ", action.removeprefix("next_")), action)
-        for (key, action), shown in offered.items()
+        clickable(Text.assemble((key, Palette.ACCENT), " ", label), action)
+        for (key, label, action), shown in offered.items()
         if shown
     )
     line = Grid.grid(expand=True, padding=(0, 1))

@@ -181,7 +181,7 @@ class Scene:
         return Text("\n").join(lines)
 
     def slice(self, tile: Tile, row: int, zoom: int) -> Text:
-        """One line of a tile in a close-up. A duellist fills the tile, and other marks sit on it."""
+        """One line of a tile in a close-up. A duellist fills it, and other marks sit on top."""
         if not all(0 <= at < self.view.size for at in tile):
             return clickable(" " * 2 * zoom, tile)
         marks = self.marks.get(tile, [])[-2:]

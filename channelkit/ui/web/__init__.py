@@ -1,0 +1,1 @@
+"""The browser interface, served on loopback by the process that holds the keys."""
