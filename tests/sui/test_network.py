@@ -29,6 +29,7 @@ from channelkit_backends.sui.objects import (
     to_text,
 )
 from tests.sui.conftest import ONE_SUI
+from tests.sui.matches import play
 
 pytestmark = pytest.mark.anyio
 FUND = ask.Fund((b"", b""))
@@ -322,3 +323,12 @@ def test_a_key_file_may_be_saved_as_people_save_it(tmp_path):
         (tmp_path / "key").write_bytes(text.encode())
         addresses.add(AccountKey(tmp_path / "key").address)
     assert len(addresses) == 1
+
+
+async def test_a_cheated_battleship_match_is_played_out_over_grpc(node, backend):
+    """Its program has two verifying keys. The bot falls silent once the referee has taken over."""
+    backend.sandbox, backend.poll_seconds = Clock(node), 0.02
+    node.sent.clear()
+    _, result, settlement = await play(backend, "battleship", cheat="ghost", on_chain=True)
+    assert (result.moves, settlement.payouts) == (1, (200, 0))
+    assert sum(b"register_key" in each for each in node.sent) == 2

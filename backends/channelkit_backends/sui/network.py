@@ -41,13 +41,13 @@ class Network:
 
     async def read(self, ids: Sequence[bytes]) -> list[SuiObject | None]:
         """One address is often many nodes, and one that lags must not turn a channel back."""
+        seen = [self._versions.get(each, 0) for each in ids]
         found = await self.node.read(ids)
-        for object_id, each in zip(ids, found, strict=True):
-            if (each.version if each else 0) < self._versions.get(object_id, 0):
+        for object_id, version, each in zip(ids, seen, found, strict=True):
+            if (each.version if each else 0) < version:
                 raise NodeError(f"the Sui node is behind: it has an old {to_text(object_id)}")
             if each:
-                self._versions.pop(object_id, None)
-                self._versions[object_id] = each.version
+                self._versions[object_id] = max(each.version, self._versions.pop(object_id, 0))
         while len(self._versions) > _REMEMBERED_OBJECTS:
             del self._versions[next(iter(self._versions))]
         return found

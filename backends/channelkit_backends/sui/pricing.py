@@ -7,7 +7,7 @@ transaction goes on. A step here is one instruction and its share of those bytes
 from functools import lru_cache, partial
 from typing import Final
 
-from channelkit.backend import Price, game_size
+from channelkit.backend import EMPTY_STATE_SIZE, RECENT_MOVES, Price, game_size
 from channelkit.errors import BackendError, ChannelkitError
 from channelkit.program import Instruction, Op, Program
 from channelkit_backends.sui.limits import LIMITS, MAX_COMPUTATION, MAX_KEYS, MAX_PROGRAM_BYTES
@@ -16,10 +16,13 @@ from channelkit_backends.sui.registry import verifying_keys
 # Thousandths of a gas unit each, from that count on: Sui's gas schedule 5.
 _INSTRUCTION_RATES: Final = {0: 1, 20_000: 2, 50_000: 10, 100_000: 50, 200_000: 100}
 _STACK_RATES: Final = {0: 1, 100_000: 2, 500_000: 5, 1_000_000: 100}
+_PUSH_RATE: Final = 10
+_OBJECT_BYTE_RATE: Final = 15 + 40
 _STACK_BYTES_PER_STEP: Final = 12
 _CHEAP_NATIVE_CALLS: Final = 600
 """After 700, of which the contract makes some, a native's price counts as that many steps."""
 
+# Measured with the VM's meter, and rounded up by a fifth or more.
 _STEPS: Final = {Op.COPY: 45, Op.IF: 50, Op.ELSE: 45, Op.LOOP: 50, Op.BREAK: 45, Op.CONTINUE: 45}
 _INSTRUCTION_STEPS: Final = 90
 _STRING_STEPS: Final = 140
@@ -28,7 +31,7 @@ _PROOF_STEPS: Final = 200_000
 _PROOF_GAS: Final = 1_000
 _ACTION_STEPS: Final = 6_000
 
-_LEAST_GAS: Final = 1_000
+_ROUNDING: Final = 1_000
 _GAS_PER_STORED_BYTE: Final = 16
 """Storage costs 7,600 MIST a byte, whatever the price of gas. This holds from a price of 475."""
 _OBJECT_BYTES: Final = 800
@@ -41,18 +44,21 @@ def price(program: Program) -> Price:
     game = game_size(program.max_terms_size, program.max_state_size)
     _check("a program", len(program.code), MAX_PROGRAM_BYTES, "bytes")
     _check("a move", program.max_move_size, LIMITS.max_move_bytes, "bytes")
-    _check("a game's terms and state", game, LIMITS.max_state_bytes - 24, "bytes")
+    _check("a game's terms and state", game, LIMITS.max_state_bytes - EMPTY_STATE_SIZE, "bytes")
     _check("a program", len(keys), MAX_KEYS, "verifying keys")
     _check("a move", computation(program), MAX_COMPUTATION, "gas")
     _check_keys(keys)
 
     record = game + program.max_move_size + program.max_state_size
-    action = _LEAST_GAS + _gas(_ACTION_STEPS + 3 * _BYTE_STEPS * record)
-    stored = (4 + 2 * len(keys)) * _OBJECT_BYTES + 2 * len(program.code) + 2 * record
+    action = _charged(_ACTION_STEPS + 3 * _BYTE_STEPS * record, _OBJECT_BYTES + record)
+    referee = _referee_bytes(program) + record
+    objects = (3 + 2 * len(keys)) * _OBJECT_BYTES + 2 * len(program.code) + game + referee
+    registration = _charged(_ACTION_STEPS + 50 * len(program.code), len(program.code))
     return Price(
         "gas",
-        move=computation(program) + _storage(program.max_move_size + _OBJECT_BYTES // 8),
-        dispute=_DISPUTE_TRANSACTIONS * action + registration(program) + _storage(stored),
+        # Rewriting an object refunds 99% of its storage.
+        move=computation(program) + _storage(referee) // 100,
+        dispute=_DISPUTE_TRANSACTIONS * action + registration + _storage(objects),
     )
 
 
@@ -69,11 +75,13 @@ def computation(program: Program) -> int:
         + program.worst_case(partial(_steps, program))
         + (_PROOF_STEPS * proofs if hashes + proofs > _CHEAP_NATIVE_CALLS else 0)
     )
-    return _LEAST_GAS + _gas(steps) + _PROOF_GAS * proofs
+    touched = 2 * len(program.code) + _referee_bytes(program)
+    return _charged(steps, touched) + _PROOF_GAS * proofs
 
 
-def registration(program: Program) -> int:
-    return _LEAST_GAS + _gas(_ACTION_STEPS + 50 * len(program.code))
+def _referee_bytes(program: Program) -> int:
+    game = game_size(program.max_terms_size, program.max_state_size)
+    return _OBJECT_BYTES + game + RECENT_MOVES * (program.max_move_size + 2)
 
 
 def _steps(program: Program, instruction: Instruction) -> int:
@@ -103,9 +111,12 @@ def _steps(program: Program, instruction: Instruction) -> int:
     return _STRING_STEPS + _BYTE_STEPS * looped + copied // 2
 
 
-def _gas(steps: int) -> int:
+def _charged(steps: int, object_bytes: int) -> int:
+    """The gas units of a transaction that takes these steps, and reads and writes these bytes."""
     stack = _tiered(_STACK_RATES, steps * _STACK_BYTES_PER_STEP)
-    return (_tiered(_INSTRUCTION_RATES, steps) + stack + 10 * steps) // 1000
+    running = _tiered(_INSTRUCTION_RATES, steps) + stack + _PUSH_RATE * steps
+    gas = (running + _OBJECT_BYTE_RATE * object_bytes) // 1000
+    return (gas // _ROUNDING + 1) * _ROUNDING
 
 
 def _tiered(rates: dict[int, int], count: int) -> int:

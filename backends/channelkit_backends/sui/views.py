@@ -1,5 +1,6 @@
 """Reading a channel from its objects. The layouts are those of the structs in contracts/sui."""
 
+from contextlib import suppress
 from typing import Final, NamedTuple
 
 from channelkit.backend import (
@@ -31,6 +32,13 @@ class Found(NamedTuple):
 
 async def find(registry: Registry, terms: ChannelTerms) -> Found:
     """The contract takes a deposit only if it is exactly what the terms with this id say."""
+    with suppress(IndexError, ValueError):
+        if (found := await _find(registry, terms)).view.is_whole:
+            return found
+    raise BackendError("the Sui node gave a malformed channel")
+
+
+async def _find(registry: Registry, terms: ChannelTerms) -> Found:
     funding = await registry.entry(Entry.FUNDING, terms.id)
     if funding is None:
         return Found(ChainView())

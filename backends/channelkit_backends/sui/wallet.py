@@ -61,14 +61,16 @@ class NetworkWallet(Wallet):
     async def transact(
         self, build: Build, deposit: tuple[str, int] = (SUI, 0), attempt: int = 0
     ) -> rpc.TransactionEffects:
-        lock = AsyncFileLock(f"{self._pending}.lock", timeout=4 * REQUEST_SECONDS)
+        # Without an executor, releasing never waits, so a cancelled task releases too.
+        lock = AsyncFileLock(f"{self._pending}.lock", 4 * REQUEST_SECONDS, run_in_executor=False)
         try:
             self._pending.parent.mkdir(parents=True, exist_ok=True)
             async with self._turn, lock:
                 await self._finish_pending()
                 transaction = await self._prepare(build, *deposit, attempt)
-                self._remember(transaction)
-                effects = await self._execute(transaction)
+                signature = self._key.sign(transaction)
+                self._remember(transaction, signature)
+                effects = await self._execute(transaction, signature)
         except Timeout:
             raise BackendError(f"another process is sending from {to_text(self.address)}") from None
         except OSError as error:
@@ -108,22 +110,23 @@ class NetworkWallet(Wallet):
         _check(effects)
         return effects
 
-    def _remember(self, transaction: bytes) -> None:
-        draft = self._pending.with_suffix(".draft")
-        draft.write_bytes(transaction)
-        draft.replace(self._pending)
+    def _remember(self, transaction: bytes, signature: bytes) -> None:
+        """The node refuses what a crash leaves half written, which had not been sent either."""
+        self._pending.write_bytes(bytes([len(signature)]) + signature + transaction)
 
     async def _finish_pending(self) -> None:
         if self._pending.exists():
+            stored = self._pending.read_bytes()
+            split = 1 + int.from_bytes(stored[:1])
             try:
-                await self._execute(self._pending.read_bytes())
+                await self._execute(stored[split:], stored[1:split])
             except NodeError as error:
                 if error.status not in _NEVER_EXECUTES:
                     raise
 
-    async def _execute(self, transaction: bytes) -> rpc.TransactionEffects:
+    async def _execute(self, transaction: bytes, signature: bytes) -> rpc.TransactionEffects:
         try:
-            effects = await self._node.execute(transaction, self._key.sign(transaction))
+            effects = await self._node.execute(transaction, signature)
         except NodeError as error:
             if error.status in _NEVER_EXECUTES:
                 self._pending.unlink()

@@ -225,7 +225,11 @@ macro fun set($words: &mut vector<u128>, $register: u16, $value: u128) {
 }
 
 /// Strings are numbered after the words.
-macro fun string<$Words, $Strings>($words: $Words, $strings: $Strings, $register: u16): &vector<u8> {
+macro fun string<$Words, $Strings>(
+    $words: $Words,
+    $strings: $Strings,
+    $register: u16,
+): &vector<u8> {
     vector::borrow($strings, ($register as u64) - vector::length<u128>($words))
 }
 

@@ -4,7 +4,7 @@ module channelkit::referee;
 use channelkit::bytes;
 use channelkit::events;
 use channelkit::game::{Self, Position, Setup};
-use channelkit::interpreter;
+use channelkit::interpreter::interpret;
 use channelkit::program::Program;
 use channelkit::proofs::Prepared;
 use channelkit::terms::Terms;
@@ -122,7 +122,8 @@ public fun play<T>(
     let mut message = referee.tag(KIND_MOVE, epoch);
     game::put_move(&mut message, &referee.setup, &referee.position, &played);
     referee.terms.check_signature(seat, &message, &signature);
-    referee.position = run(program, &keys, referee.terms.id(), &referee.setup, &referee.position, played);
+    let channel = referee.terms.id();
+    referee.position = run(program, &keys, channel, &referee.setup, &referee.position, played);
     referee.restart_clock(clock);
     if (referee.recent_moves.length() == RECENT_MOVES) {
         referee.recent_moves.remove(0);
@@ -174,7 +175,8 @@ public fun slash<T>(
 
     let mut message = referee.tag(KIND_SLASH, epoch);
     let terms = &referee.terms;
-    let body = terms.check_seal(epoch, accused, link, &state_hash, &record_hashes, &their_signature);
+    let body =
+        terms.check_seal(epoch, accused, link, &state_hash, &record_hashes, &their_signature);
     bytes::put(&mut message, &record_hash);
     bytes::put(&mut message, &body);
     terms.check_signature(seat, &message, &signature);
@@ -211,7 +213,7 @@ public fun run(
 ): Position {
     assert!(program.hash() == setup.program(), EAnotherProgram);
     assert!(played.length() <= MAX_MOVE_BYTES, EMoveTooLarge);
-    let (turn, share_a, state) = interpreter::interpret(program, keys, channel, setup, before, played);
+    let (turn, share_a, state) = interpret(program, keys, channel, setup, before, played);
     // Anyone can write a program, so its result is not trusted.
     assert!(turn <= 2 && share_a <= (setup.pot() as u128), EBadResult);
     game::position(before.moves() + 1, turn as u8, share_a as u64, state)

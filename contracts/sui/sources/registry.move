@@ -50,7 +50,8 @@ public struct Funding<phantom T> has store {
 /// Run once, after publishing, with the package's own capability.
 #[allow(lint(freeze_wrapped))]
 public fun create(upgrade_cap: UpgradeCap, ctx: &mut TxContext) {
-    transfer::share_object(Registry { id: object::new(ctx), upgrade_cap: object::id(&upgrade_cap) });
+    let registry = Registry { id: object::new(ctx), upgrade_cap: object::id(&upgrade_cap) };
+    transfer::share_object(registry);
     transfer::public_freeze_object(upgrade_cap);
 }
 

@@ -16,7 +16,7 @@ const ERepeatedGame: u64 = 4;
 /// a game is malformed
 const EMalformedGame: u64 = 5;
 
-const MAX_GAMES: u64 = 64;
+const MAX_GAMES: u64 = 32;
 const MAX_STATE_BYTES: u64 = 16_000;
 
 public struct State has drop {
@@ -42,7 +42,8 @@ public(package) fun sequence(encoded: &vector<u8>): u64 {
 public(package) fun check_state(terms: &Terms, encoded: vector<u8>): State {
     assert!(encoded.length() <= MAX_STATE_BYTES, ETooLarge);
     let mut reader = bytes::reader(encoded);
-    let (_sequence, balance_a, balance_b) = (reader.take_u64(), reader.take_u64(), reader.take_u64());
+    let _sequence = reader.take_u64();
+    let (balance_a, balance_b) = (reader.take_u64(), reader.take_u64());
     let mut total = (balance_a as u128) + (balance_b as u128);
     let (mut numbers, mut setups, mut positions) = (vector[], vector[], vector[]);
     while (!reader.is_done()) {

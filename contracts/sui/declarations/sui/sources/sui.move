@@ -20,7 +20,7 @@ module sui::address {
 module sui::dynamic_field {
     public native fun add<N: copy + drop + store, V: store>(object: &mut UID, name: N, value: V);
     public native fun borrow<N: copy + drop + store, V: store>(object: &UID, name: N): &V;
-    public native fun borrow_mut<N: copy + drop + store, V: store>(object: &mut UID, name: N): &mut V;
+    public native fun borrow_mut<N: copy + drop + store, V: store>(uid: &mut UID, name: N): &mut V;
     public native fun exists_<N: copy + drop + store>(object: &UID, name: N): bool;
 }
 
