@@ -6,16 +6,18 @@ from contextlib import asynccontextmanager
 import anyio
 from anyio.abc import TaskGroup
 
+from channelkit.errors import ChannelkitError
+
 
 @asynccontextmanager
 async def background_tasks() -> AsyncIterator[TaskGroup]:
-    """The tasks are cancelled when the block ends, and a lone error is raised unwrapped."""
+    """The tasks are cancelled when the block ends, and the first error is raised unwrapped."""
     try:
         async with anyio.create_task_group() as tasks:
             yield tasks
             tasks.cancel_scope.cancel()
     except BaseExceptionGroup as group:
-        if len(group.exceptions) > 1:
+        error, *others = group.exceptions
+        if not all(isinstance(each, ChannelkitError) for each in others):
             raise
-        error = group.exceptions[0]
         raise error from error.__cause__

@@ -51,7 +51,7 @@ def tag(kind: Kind, channel: bytes, epoch: int) -> bytes:
 
 
 def digest(kind: Kind, channel: bytes, epoch: int, body: bytes = b"") -> bytes:
-    return sha256(tag(kind, channel, epoch) + body).digest()
+    return sha256(_TAG.pack(kind, channel, epoch) + body).digest()
 
 
 def sized(data: bytes) -> bytes:
@@ -155,8 +155,8 @@ class MoveRecord(Struct, frozen=True, array_like=True, gc=False):
 
     def encode(self) -> bytes:
         before, move = self.before, self.move
-        parts = (before.setup.encoded, before.position(), sized(move), self.after.position())
-        return b"".join(parts)
+        start = before.setup.encoded + before.position()
+        return start + len(move).to_bytes(2) + move + self.after.position()
 
 
 class ChannelState(Struct, frozen=True, array_like=True, gc=False):
@@ -165,11 +165,11 @@ class ChannelState(Struct, frozen=True, array_like=True, gc=False):
     games: tuple[GameState, ...]
 
     def encode(self) -> bytes:
-        encoded = bytearray(_STATE.pack(self.sequence, *self.balances))
+        balance_a, balance_b = self.balances
+        parts = [_STATE.pack(self.sequence, balance_a, balance_b)]
         for game in self.games:
-            encoded += game.setup.encoded
-            encoded += game.position()
-        return bytes(encoded)
+            parts += game.setup.encoded, game.position()
+        return b"".join(parts)
 
     def hash(self) -> bytes:
         return sha256(self.encode()).digest()

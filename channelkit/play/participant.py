@@ -192,7 +192,8 @@ class Participant:
             self.advice_waits = False
             tables = (*tables, *self.tables.values())
         for table in tables:
-            table.advise()
+            if table.advises:
+                table.advise()
             while table.seat.warnings:
                 self.emit(events.Warned(table, table.seat.warnings.pop(0)))
 

@@ -44,7 +44,7 @@ class Table:
         self._bot: Chooser | None = None
         self._state: Any = _UNDECODED
         self._observes = seat.observe is not Seat.observe
-        self._advises = seat.advise is not Seat.advise
+        self.advises = seat.advise is not Seat.advise
         self._advice_sent: bytes | None = None
         self._advice_heard = (-1, 0)
         self._announced = -1
@@ -131,7 +131,7 @@ class Table:
         while self.position.turn != OVER and may_move(playing):
             kept = seat.secrets.copy()
             try:
-                if self._advises:
+                if self.advises:
                     self._send_advice()
                     kept = seat.secrets.copy()
                 state = self.state
@@ -161,7 +161,7 @@ class Table:
         self._announced = -1
 
     def advise(self) -> None:
-        if self._advises and not self.over:
+        if not self.over:
             self._guarded(self._send_advice)
 
     def _send_advice(self) -> None:

@@ -108,11 +108,12 @@ class ChannelDriver:
 
     def _save(self) -> None:
         store, context, entries = self.client.store, self._context, self.participant.transcript
+        lines = [*map(encode_line, entries)] if entries else ()
         if len(context.programs) != self._stored_programs:
             for program in context.programs.values():
                 store.add_program(program)
             self._stored_programs = len(context.programs)
-        store.save(self.stored.key, self.record, [*map(encode_line, entries)] if entries else ())
+        store.save(self.stored.key, self.record, lines)
         entries.clear()
         context.changed = False
 

@@ -40,10 +40,13 @@ class Watcher:
             with anyio.CancelScope(deadline=next_round):
                 await self._woken.wait()
             channels, self._urgent, self._woken = self._urgent, set(), anyio.Event()
-            whole_round = anyio.current_time() >= next_round
+            start = anyio.current_time()
+            whole_round = start >= next_round
             await self._look(list(self._channels if whole_round else channels))
             if whole_round:
-                next_round = anyio.current_time() + self._backend.poll_seconds
+                # With very many channels, rounds are spaced out so that play keeps most of the time.
+                end = anyio.current_time()
+                next_round = end + max(self._backend.poll_seconds, min(20 * (end - start), 1))
 
     async def _look(self, channels: list[bytes]) -> None:
         head = None

@@ -26,6 +26,7 @@ from channelkit.backend import (
     Submitter,
     run_move,
 )
+from channelkit.backend.submissions import Fund
 from channelkit.errors import BackendError, IllegalMove, UsageError
 from channelkit.program import Program
 from channelkit_backends.local.checks import LIMITS, SCHEME
@@ -63,6 +64,8 @@ class LocalAccount(Account):
             await self._node.faucet(self.payout, shortfall)
 
     async def submit(self, by: Submitter, submission: Submission, attempt: int = 0) -> None:
+        if isinstance(submission, Fund):  # another channel may have spent what was checked
+            await self.check_funds(by.terms.deposits[by.me], 0)
         await self._node.submit(msgpack.encode(make_transaction(by, submission, self._signer)))
 
 
