@@ -29,7 +29,9 @@ addEventListener("pointerdown", (event) => {
   requestAnimationFrame(() => {
     sample.shown = phase() !== before;
     const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => samples.push({ ...sample, painted: performance.now() - event.timeStamp });
+    port1.onmessage = () => {
+      samples.push({ ...sample, painted: performance.now() - event.timeStamp });
+    };
     port2.postMessage(null);
   });
 });
