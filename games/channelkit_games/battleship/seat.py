@@ -47,7 +47,7 @@ from channelkit_games.battleship.rules import (
 
 SALT_BYTES = 31
 FALSE_PROOF = (
-    "The opponent's proof of their {} is false. Play on, or concede, but do not let your clock "
+    "The opponent's proof of their {} is false. Play on or resign, but do not let your clock "
     "run out: to collect they must open their board, and a cheat cannot."
 )
 
