@@ -12,6 +12,7 @@ from channelkit.backend import (
     MoveRecord,
     Phase,
     RefereeView,
+    SignedState,
     Submission,
     run_move,
 )
@@ -28,6 +29,9 @@ def wanted(context: Context, chain: ChainView, clock: Clock) -> Iterator[Submiss
         yield from _funding(context, chain, clock)
     elif chain.phase is Phase.LIVE and chain.epoch == context.record.epoch:
         yield from _live(context, clock)
+    elif chain.phase is Phase.LIVE and context.record.insists:
+        assert chain.state is not None
+        yield ask.Open(chain.epoch, SignedState(chain.state, None))
     elif chain.phase is Phase.DISPUTED:
         yield from _disputed(context, chain, clock)
     for view in chain.games:
@@ -41,7 +45,7 @@ def _funding(context: Context, chain: ChainView, clock: Clock) -> Iterator[Submi
     record = context.record
     ours, theirs = record.our_endorsement, record.their_endorsement
     if not clock.reached(record.terms.funding_deadline):
-        if theirs is not None and not chain.deposited[record.me]:
+        if theirs is not None and not record.stopped and not chain.deposited[record.me]:
             yield ask.Fund((theirs, ours) if record.me else (ours, theirs))
     elif chain.deposited[record.me]:
         yield ask.Refund()
@@ -57,10 +61,13 @@ def _live(context: Context, clock: Clock) -> Iterator[Submission]:
         began_it = record.top.sequence % 2 == record.me
         if not began_it or clock.waited("their submission", timeout // 3):
             yield ask.Close(record.epoch, record.digest, record.top.balances, record.their_close)
-    elif record.our_close:
-        if clock.waited("their close", timeout):
-            yield ask.Open(record.epoch, record.newest_held)
-    elif record.stopped and not record.behind:
+        return
+    if record.our_close and not record.no_resume:
+        if not clock.waited("their close", timeout):
+            return
+        # Stored, so that neither a restart nor a reorganisation begins the wait again.
+        context.stop("the opponent did not sign the close", for_good=True)
+    if record.stopped and (record.insists or not record.behind):
         yield ask.Open(record.epoch, record.newest_held)
 
 

@@ -30,7 +30,9 @@ from channelkit.protocol.messages import (
 )
 from channelkit.protocol.record import LatePass, Playing
 
+# Each may be overshot by one action, and a proposal can take up half of a message.
 _MOVE_BYTES_PER_PASS: Final = MAX_MESSAGE_BYTES // 4
+_REQUEST_BYTES_PER_PASS: Final = MAX_MESSAGE_BYTES // 8
 
 
 def send_pass(context: Context) -> None:
@@ -65,8 +67,12 @@ def send_pass(context: Context) -> None:
 
 def _add_requests(context: Context, batch: Batch) -> None:
     """Requests were made without the potato, so some may have been overtaken."""
-    requests = context.record.requests
-    for request in requests[:MAX_REQUESTS_PER_PASS]:
+    requests, size = context.record.requests, 0
+    for _ in range(min(len(requests), MAX_REQUESTS_PER_PASS)):
+        if size > _REQUEST_BYTES_PER_PASS:
+            break
+        request = requests.pop(0)
+        size += len(encode(request))
         try:
             batch.request(request, context.programs, context.limits)
         except Violation as refusal:
@@ -75,7 +81,6 @@ def _add_requests(context: Context, batch: Batch) -> None:
             elif isinstance(request, Accept) and request.number in batch.book.proposals:
                 cancel = Cancel(request.number, str(refusal))
                 batch.request(cancel, context.programs, context.limits)
-    del requests[:MAX_REQUESTS_PER_PASS]
 
 
 def receive_pass(context: Context, message: Pass) -> None:

@@ -99,6 +99,8 @@ class ChannelRecord(Struct, kw_only=True, omit_defaults=True):
     violated: bool = False
     behind: bool = False
     """This record was restored from an old copy."""
+    insists: bool = False
+    """The player knows that, and would rather have an old state than wait for the opponent."""
     late: LatePass | None = None
     accusation: Slash | None = None
     resuming: ChannelState | None = None

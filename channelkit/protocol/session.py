@@ -238,8 +238,8 @@ class Session:
         self.record.closing = self.context.changed = True
 
     def dispute(self) -> None:
-        """Go to the chain for good, even from an old copy of the record."""
-        self.record.behind = False
+        """Go to the chain for good, even from a record that is known to be an old copy."""
+        self.record.insists = self.record.behind
         self.context.changed = True
         self.context.stop("you took the channel on chain", for_good=True)
 

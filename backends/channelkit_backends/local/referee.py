@@ -14,6 +14,8 @@ from channelkit_backends.local.transactions import Transaction
 
 Action = ask.Move | ask.Timeout | ask.Slash | ask.Defend
 
+_MOST_MOVES = 2**32 - 1
+
 
 def game_number(action: Action) -> int:
     match action:
@@ -83,6 +85,7 @@ def _forfeit(view: RefereeView, loser: int) -> RefereeView:
 def _run(transaction: Transaction, before: GameState, move: bytes) -> GameState:
     require(sha256(transaction.code).digest() == before.setup.program, "another game's program")
     require(len(move) <= LIMITS.max_move_bytes, "the move is too large")
+    require(before.moves < _MOST_MOVES, "the game has reached its last move")
     try:
         after = run_move(_load(transaction.code), transaction.terms.id, before, move)
     except (IllegalMove, RulesError) as error:
