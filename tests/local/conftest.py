@@ -15,7 +15,7 @@ def anyio_backend():
 
 @pytest.fixture
 def ledger():
-    with closing(Ledger()) as ledger:
+    with closing(Ledger(clock=lambda: 1_000_000)) as ledger:
         yield ledger
 
 

@@ -38,11 +38,17 @@ async def test_terms_that_no_client_would_agree_to_are_not_funded(chain):
         "one address twice": {"parties": (a, replace(b, payout=a.payout))},
         "an address that cannot be paid": {"parties": (a, replace(b, payout=bytes(32)))},
         "a total above 64 bits": {"parties": (a, replace(b, deposit=MAX_AMOUNT))},
-        "more than the account holds": {"parties": (replace(a, deposit=a.deposit + 1), b)},
         "another network": {"domain": replace(channel.terms.domain, network=b"other")},
     }.items():
         await channel.with_terms(**changes).refuses(what, A, ask.Fund((b"", b"")))
     assert await chain.payers[A].balance() == a.deposit
+
+
+async def test_an_empty_account_cannot_deposit(chain, ledger):
+    channel = await chain.agree()
+    with pytest.raises(Rejected, match="too little"):
+        ledger.submit(encoded(channel, A, await channel.funding()))
+    assert not any(ledger.observe(channel.terms.id).latest.deposited)
 
 
 async def test_nobody_deposits_from_another_account(chain, ledger):

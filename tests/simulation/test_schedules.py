@@ -2,7 +2,15 @@ from tests.simulation.schedules import run, survey
 
 MUST_HAPPEN = {
     *("loss", "repeat", "reordering", "partition", "crash", "reorganisation", "outbid"),
-    *("resignation", "violation", "attack: stale state", "attack: false move", "attack: rewind"),
+    *(
+        "match",
+        "attack: false Sync",
+        "resignation",
+        "violation",
+        "attack: stale state",
+        "attack: false move",
+        "attack: rewind",
+    ),
     *("attack: silence", "attack: withholding", "attack: stalling", "attack: rubbish"),
     *("Refund", "Close", "Open", "Answer", "Resume", "Finalize", "Move", "Slash", "Defend"),
     *("hostile Answer", "hostile Resume", "hostile Move", "hostile Slash", "hostile Timeout"),

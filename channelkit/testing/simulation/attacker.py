@@ -51,6 +51,7 @@ class Attacker(Client):
         tactics = [
             *(self._fall_silent, self._withhold, self._open_stale, self._open_and_play_on),
             *(self._lie, self._rewind, self._send_rubbish, self._stall, self._raid),
+            self._mislead,
         ]
         # Some strike at a time, and some straight after the victim's nth pass.
         self._ambushes: dict[int, Callable[[], None]] = {}
@@ -238,6 +239,15 @@ class Attacker(Client):
         if self.world.chance(0.7):
             frame[random.randrange(len(frame))] ^= 1 << random.randrange(8)
         self._transmit(bytes(frame))
+
+    def _mislead(self) -> None:
+        """Claim to have stopped, or to be elsewhere, and play on all the same."""
+        self.world.note("attack: false Sync")
+        record, pick = self.record, self.world.random.choice
+        position = (record.epoch + pick((0, 0, 0, 1)), record.top.sequence + pick((0, 1, 1, 2)))
+        self._transmit(wire.encode(wire.Sync(*position, True, pick((True, False)), record.held)))
+        if self.world.chance(0.5):
+            self._open_and_play_on()
 
     def _stall(self) -> None:
         """Never move again off chain, but keep the potato going round."""

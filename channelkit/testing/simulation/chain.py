@@ -46,6 +46,12 @@ class _Node:
         self.domain = ledger.domain
         self._ledger = ledger
 
+    async def balance(self, address: bytes) -> int:
+        return self._ledger.balance(address)
+
+    async def faucet(self, address: bytes, amount: int) -> None:
+        """Dry, so that any money which appears has come from a fault."""
+
     async def submit(self, transaction: bytes) -> None:
         self._ledger.submit(transaction)
 
