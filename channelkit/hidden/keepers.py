@@ -1,5 +1,6 @@
 """The Seat's half of each commitment. Secrets go to `seat.secrets`, so they survive a restart."""
 
+import hashlib
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -8,9 +9,19 @@ from typing import Any, Generic, Self, TypeVar, overload
 from channelkit.errors import RulesError
 from channelkit.hidden.chance import chain_digest, seed_digest
 from channelkit.hidden.merkle import NODE_SIZE
-from channelkit.hidden.sealed import STAMP_SIZE, Opening, digest_of, stamp_of
+from channelkit.hidden.sealed import STAMP_SIZE, Opening, digest_of, scope_of, stamp_of
 from channelkit.hidden.trees import Tree
-from channelkit.rules import ArraySchema, Codec, Schema, TupleSchema, UnionSchema, codec_of, sha256
+from channelkit.rules import (
+    ArraySchema,
+    Codec,
+    RecordSchema,
+    Schema,
+    TupleSchema,
+    UnionSchema,
+    codec_of,
+    pack,
+    sha256,
+)
 from channelkit.seat import Seat
 
 T = TypeVar("T")
@@ -73,41 +84,45 @@ class Vault(_Keeper, Generic[T]):
 
     def _bind(self, seat: Seat[Any, Any]) -> None:
         self._seat = seat
-        self._held: dict[bytes, tuple[str, Opening[T]]] = {}
+        self._scope = scope_of(seat.game)
+        self._is_record = isinstance(self._codec.schema, RecordSchema)
+        self._openings: dict[bytes, Opening[T]] = {}
+        self._keys: dict[bytes, str] = {}
         for key, secret in seat.secrets.items():
-            name, _, digest = key.partition(" ")
+            name, _, text = key.partition(" ")
             if name == self._name:
-                opening = Opening(secret[:SALT_SIZE], self._codec.decode(secret[SALT_SIZE:]))
-                self._held[bytes.fromhex(digest)] = key, opening
+                sealed, value = bytes.fromhex(text), self._codec.decode(secret[SALT_SIZE:])
+                self._keys[sealed], self._openings[sealed] = key, Opening(secret[:SALT_SIZE], value)
 
     def seal(self, value: T) -> bytes:
         """The digest to send in the move that is being made."""
-        seat = self._seat
-        data = self._codec.encode(value)
-        value = self._codec.decode(data)  # as the rules will see it: 1 and True hash differently
-        salt = seat.entropy(SALT_SIZE)
-        digest = digest_of(seat.game, stamp_of(seat.game, seat.me), salt, value)
-        key = self._key(digest)
+        seat, codec = self._seat, self._codec
+        data = codec.encode(value)
+        value = codec.decode(data)  # as the rules will see it: 1 and True pack differently
+        salt, stamp = seat.entropy(SALT_SIZE), stamp_of(seat.game, seat.me)
+        # This is `digest_of` without its call and its second encoding: every duel move comes here.
+        packed = data if self._is_record else pack(value)
+        digest = hashlib.sha256(self._scope + stamp + salt + packed).digest()
+        sealed = stamp + digest
+        key = self._keys[sealed] = f"{self._name} {sealed.hex()}"
         seat.secrets[key] = salt + data
-        self._held[digest] = key, Opening(salt, value)
+        self._openings[sealed] = Opening(salt, value)
         return digest
 
     def open(self, sealed: bytes) -> Opening[T]:
         """What reveals one of this player's own commitments."""
-        return self._held[sealed[STAMP_SIZE:]][1]
+        return self._openings[sealed]
 
     def get(self, sealed: bytes) -> Opening[T] | None:
         """Like `open`, but None for what this vault did not seal, such as `UNSEALED`."""
-        held = self._held.get(sealed[STAMP_SIZE:])
-        return held[1] if held else None
+        return self._openings.get(sealed)
 
     def keep_only(self, sealed: bytes) -> None:
         """Forgets every other value, so that a long game's secrets stay small."""
-        wanted = sealed[STAMP_SIZE:]
-        for digest in list(self._held):
-            if digest != wanted:
-                # A refused move's secrets are rolled back, so this one may be gone already.
-                self._seat.secrets.pop(self._held.pop(digest)[0], None)
+        kept = self._keys.pop(sealed)
+        for key in self._keys.values():
+            self._seat.secrets.pop(key, None)  # a refused move's secrets are gone already
+        self._keys, self._openings = {sealed: kept}, {sealed: self._openings[sealed]}
 
 
 class ArrayVault(_Keeper, Generic[T]):

@@ -57,6 +57,9 @@ class Actions(Sequence[Action]):
         )
 
 
+actions_from = lru_cache(maxsize=1024)(Actions)
+
+
 class View(msgspec.Struct, frozen=True):
     """What one player knows. Pairs are in seat order."""
 
@@ -89,27 +92,26 @@ class View(msgspec.Struct, frozen=True):
 
 class DuelSeat(Seat[State, Move]):
     game: Duel
+    fallback = "predictor"
     actions = Vault(Action)
     coin = Seeds()
 
     def view(self, state: State) -> View:
-        me, pending = self.me, self.pending(state)
-        position = pending.step if pending else state.positions[me]
+        me = self.me
+        last = self.actions.get(state.sealed[me])
+        pending, position = (last.value, last.value.step) if last else (None, state.positions[me])
         size, opponent = self.game.terms.size, state.positions[1 - me]
-        moves = pending is not None or state.sealed[1 - me] != UNSEALED
+        moves = last is not None or state.sealed[1 - me] != UNSEALED
         return View(me, size, state.health, position, opponent, moves, pending, state.shots)
 
     def choices(self, state: State) -> Actions:
-        pending = self.pending(state)
-        return Actions(pending.step if pending else state.positions[self.me], self.game.terms.size)
+        return actions_from(self.position(state), self.game.terms.size)
 
     def move(self, state: State, choice: Any) -> Move:
         if not isinstance(choice, Action):
             raise IllegalMove("choose an Action: a tile to step to and a tile to shoot")
-        pending = self.pending(state)
-        position = pending.step if pending else state.positions[self.me]
         try:
-            require_legal(choice, position, self.game.terms.size)
+            require_legal(choice, self.position(state), self.game.terms.size)
         except (TypeError, ValueError):
             raise IllegalMove("a tile is two whole numbers, (x, y)") from None
         return self.commit(state, choice)
@@ -126,8 +128,8 @@ class DuelSeat(Seat[State, Move]):
         if number not in self.acting_moves:
             return self.flip(state) if number < self.game.flip_moves else self.last_reveal(state)
         if state.health[1 - self.me] <= self.game.terms.damage:
-            pending = self.pending(state)
-            if pending and pending.shot == state.positions[1 - self.me]:
+            last = self.actions.get(state.sealed[self.me])
+            if last and last.value.shot == state.positions[1 - self.me]:
                 return self.last_reveal(state)
         return None
 
@@ -141,9 +143,10 @@ class DuelSeat(Seat[State, Move]):
     def last_reveal(self, state: State) -> Act:
         return Act(self.actions.open(state.sealed[self.me]), NO_ACTION)
 
-    def pending(self, state: State) -> Action | None:
-        opening = self.actions.get(state.sealed[self.me])
-        return opening.value if opening else None
+    def position(self, state: State) -> Tile:
+        """Where the next step starts: after the sealed one."""
+        last = self.actions.get(state.sealed[self.me])
+        return last.value.step if last else state.positions[self.me]
 
     @cached_property
     def acting_moves(self) -> range:
