@@ -5,7 +5,7 @@ from functools import cache
 from math import prod
 from typing import Any
 
-from channelkit.seat import Bot
+from channelkit import Bot
 from channelkit_games.battleship.fleet import LENGTHS, SIZE, TILES, Tile, bit_of
 from channelkit_games.battleship.placement import berths, tiles_in
 from channelkit_games.battleship.rules import Stage

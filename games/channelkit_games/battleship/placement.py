@@ -7,7 +7,7 @@ from math import prod
 from random import Random
 from typing import Any
 
-from channelkit.errors import IllegalMove
+from channelkit import IllegalMove
 from channelkit_games.battleship.fleet import (
     LENGTHS,
     NAMES,

@@ -7,11 +7,9 @@ from typing import Any
 
 import msgspec
 
-from channelkit import zk
-from channelkit.errors import IllegalMove
+from channelkit import IllegalMove, Seat, zk
 from channelkit.hidden import Vault
 from channelkit.rules import Player
-from channelkit.seat import Seat
 from channelkit_games.battleship import circuits
 from channelkit_games.battleship.fleet import (
     FLEET_TILES,
