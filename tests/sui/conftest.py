@@ -5,10 +5,11 @@ from channelkit_backends.sui import SuiBackend
 from channelkit_backends.sui.deployment import publish
 from channelkit_backends.sui.keyfile import AccountKey
 from channelkit_backends.sui.network import open_network
-from channelkit_backends.sui.objects import to_text
+from channelkit_backends.sui.objects import canonical, to_text
 from tests.sui.fullnode import FullNode
 
 ONE_SUI = 10**9
+TOKEN = canonical("0x2::kiosk::Kiosk")  # any type that the VM knows will do as a coin's
 PAYERS = ("default", "bot", "payer-a", "payer-b")
 
 

@@ -68,7 +68,7 @@ async def test_the_embedded_chain_keeps_to_the_gas_limit(embedded):
 @pytest.mark.anyio
 async def test_the_largest_program_can_be_registered(embedded):
     largest = looping([COPY] * (MAX_PROGRAM_BYTES // 6 - 25), 1)
-    assert MAX_PROGRAM_BYTES - 100 < len(largest.code)
+    assert len(largest.code) > MAX_PROGRAM_BYTES - 100
     SuiBackend.price(largest)
     assert await gas(embedded, largest) < MAX_COMPUTATION
 

@@ -68,7 +68,7 @@ class SuiAccount(Account):
 
 class SuiBackend(Backend):
     name = "sui"
-    summary = "Sui; with no network configured, its Move VM in this process"
+    summary = "Sui, or its Move VM in this process if no network is configured"
     scheme = Secp256k1()
     limits = LIMITS
     fee_unit = "MIST"
