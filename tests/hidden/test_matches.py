@@ -3,7 +3,7 @@
 import anyio
 import pytest
 
-from channelkit import Ending, Player, load_game
+from channelkit import Ending, Player, kit, load_game
 from channelkit.compiler import compile_game
 from channelkit.runtime.driver import ChannelDriver
 from channelkit.seat import seat_of
@@ -110,6 +110,12 @@ async def test_a_secret_is_in_no_frame_and_no_log_before_its_reveal(monkeypatch,
             guesser.choose(guess)
         assert not await guesser.turn()
         assert secret in b"".join(frames)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_check_finds_no_fault(game):
+    report = kit.check(load_game(game), terms=GAMES[game][1], matches=15)
+    assert report.passed, report
 
 
 @pytest.mark.parametrize("game", GAMES)
