@@ -163,6 +163,9 @@ class Joining:
         self._how: dict[str, Any] = {"account": account, "options": options}
         self._agreed: tuple[ChannelOffer, Deal, Plan] | None = None
 
+    def vet(self, deal: Deal) -> None:
+        """Raise Declined unless this is the match that was advertised, if one was."""
+
     async def play(self, transport: Transport, ui: str, console: Console, **more: Any) -> None:
         """`more` goes to `Client.join`."""
         client = self._client
@@ -172,6 +175,7 @@ class Joining:
             deal = offer.deal
             if deal is None or offer.deposits != deal.stakes:
                 raise Declined("this host offers a bare channel, which only the SDK can join")
+            self.vet(deal)
             if self._agreed:  # a rematch needs no asking, and must be on the same terms
                 return _essence(offer) == _essence(self._agreed[0])
             bot = flags.read_player(deal.rules.game, self._me, ui)

@@ -1,6 +1,7 @@
 """From a game, its terms and a stake to a proposal, which both players work out alike."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Final
 
 from msgspec import Struct
@@ -56,6 +57,7 @@ class Deal:
         if sum(self.stakes) > MAX_AMOUNT:
             raise UsageError(f"the stakes of this match add up to more than {MAX_AMOUNT}")
         self.intent = self.propose(NO_CHANNEL, 0)
+        self._max_moves = [self.rules.max_moves(each) for each in self._contexts(NO_CHANNEL, 0)]
         try:
             programs = {self.commitment: self.rules.program}
             check_room(list(self.intent.games), programs, backend.limits)
@@ -67,21 +69,31 @@ class Deal:
         cls, backend: type[Backend], catalog: Catalog, offer: Propose, channel: bytes
     ) -> "Deal":
         """Work out a peer's proposal from our own copy of the game. Raises Declined."""
-        game = catalog.find(offer.name)
-        if game is None:
-            raise Declined(f"the game {offer.name} is not installed on both sides")
-        different = Declined(f"the two players have different versions of {offer.name}")
         try:
+            game = catalog.find(offer.name)
+            if game is None:
+                raise Declined(f"the game {offer.name} is not installed on both sides")
             rules = compile_game(game, backend.lacks)
-            if rules.program.id != offer.program:
-                raise different
-            move_timeout = offer.games[0].setup.move_timeout
-            deal = cls(backend, game, offer.stake, rules.terms.decode(offer.terms), move_timeout)
-            if deal.propose(channel, offer.number) != offer:
-                raise different
+            if rules.program.id == offer.program:
+                timeout = offer.games[0].setup.move_timeout
+                deal = cls.of(backend, game, offer.stake, rules.terms.decode(offer.terms), timeout)
+                if deal.propose(channel, offer.number) == offer:
+                    return deal
         except ChannelkitError as error:
             raise Declined(str(error)) from None
-        return deal
+        except Exception as error:  # an author's plain Python, run on terms that the peer chose
+            raise Declined(f"{offer.name} fails on these terms: {type(error).__name__}") from error
+        raise Declined(f"the two players have different versions of {offer.name}")
+
+    @staticmethod
+    def of(
+        backend: type[Backend], game: GameClass, stake: int, terms: Any, move_timeout: int | None
+    ) -> "Deal":
+        """Like the constructor, but hand after hand on the same terms is checked only once."""
+        rules = compile_game(game, backend.lacks)
+        if terms is None or isinstance(terms, Mapping):
+            terms = rules.parse_terms(terms or {})
+        return _remembered(backend, game, stake, rules.terms.encode(terms), move_timeout)
 
     @property
     def name(self) -> str:
@@ -107,7 +119,7 @@ class Deal:
         return Propose(self.name, self.rules.program.id, terms, self.stake, tuple(games))
 
     def worst_case(self, dispute_timeout: int) -> WorstCase:
-        limits = [self.rules.max_moves(context) for context in self._contexts(NO_CHANNEL, 0)]
+        limits = self._max_moves
         work = sum(self._price.dispute + moves * self._price.move for moves in limits)
         # The games run side by side, and a slash can add one more timeout to the longest.
         return WorstCase(work, dispute_timeout + (max(limits) + 1) * self.move_timeout)
@@ -117,3 +129,11 @@ class Deal:
             Context(channel, number + 2 * index, each.stakes, each.terms, self.backend.lacks)
             for index, each in enumerate(self._games)
         ]
+
+
+@lru_cache(maxsize=256, typed=True)
+def _remembered(
+    backend: type[Backend], game: GameClass, stake: int, terms: bytes, move_timeout: int | None
+) -> Deal:
+    decoded = compile_game(game, backend.lacks).terms.decode(terms)
+    return Deal(backend, game, stake, decoded, move_timeout)

@@ -48,7 +48,7 @@ class Match:
         self.tables: list[Table] = []
         self.reason = ""
         """Why it was cancelled."""
-        self.bot: BotLike | None = None
+        self.bot: type[Bot] | Chooser | None = None
         self.propose = propose
         self.answered = self.ours
         self._participant = participant

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from os import urandom
-from random import Random
 from typing import Any, Protocol
 
 from msgspec import Struct
 
 from channelkit.backend import OVER, Backend, GameState, MoveRecord, Observation, Verdict
 from channelkit.compiler import compile_game
-from channelkit.errors import ChannelkitError, Declined, UsageError, Violation
+from channelkit.errors import Declined, UsageError, Violation
 from channelkit.play import events
 from channelkit.play.dealing import Deal, WorstCase
 from channelkit.play.match import BotLike, Match, MatchStatus
 from channelkit.play.narration import narrate
-from channelkit.play.table import Chooser, Table
+from channelkit.play.table import Table
 from channelkit.play.transcript import Entry, Passed, Refereed, Ruled
 from channelkit.plugins import Catalog, GameClass, load_bot
 from channelkit.program import Program
@@ -110,7 +109,7 @@ class Participant:
             match = Match(self, propose, Deal(self.backend, game, propose.stake, terms, timeout))
             if stored.bot:
                 match.bot = load_bot(game, stored.bot)
-        except ChannelkitError as error:
+        except Exception as error:
             self.emit(events.News(f"Cannot play {propose.name} here: {error}."))
             return None
         match.answered = True
@@ -152,7 +151,7 @@ class Participant:
     def assign_bot(self, match: Match, bot: BotLike | None) -> None:
         match.bot = load_bot(match.deal.rules.game, bot) if isinstance(bot, str) else bot
         for table in match.tables:
-            table.set_bot(self._chooser(table, match.bot))
+            table.set_bot(match.bot)
 
     def play(self, table: Table, playing: Playing, move: bytes) -> None:
         self.session.play(self.session.judge(playing, move))
@@ -206,16 +205,7 @@ class Participant:
                 fallback = load_bot(table.match.deal.rules.game, table.seat.fallback)
                 self.due[table.number] = table
                 table.drive()
-                table.drive(self._chooser(table, fallback))
-
-    def _chooser(self, table: Table, bot: BotLike | None) -> Chooser | None:
-        assert not isinstance(bot, str)
-        if not isinstance(bot, type):
-            return bot
-        seed = self.options.seed
-        random = Random() if seed is None else Random(f"{seed} {self.me.name} {table.number}")
-        chooser: Chooser = bot(table.game, self.me, random).choose
-        return chooser
+                table.drive(table.chooser(fallback))
 
     def _open_tables(self, match: Match) -> None:
         results = self.record.matches[match.number].results
@@ -226,7 +216,7 @@ class Participant:
             match.tables.append(table)
             if number not in results:
                 self.tables[number] = table
-                table.set_bot(self._chooser(table, match.bot))
+                table.set_bot(match.bot)
         match.status = (
             MatchStatus.OVER if len(results) == len(match.tables) else MatchStatus.PLAYING
         )

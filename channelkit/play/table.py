@@ -1,6 +1,7 @@
 """One game, as its player sees it."""
 
 from collections.abc import Callable, Sequence
+from random import Random, SystemRandom
 from typing import TYPE_CHECKING, Any, Final
 
 from channelkit.backend import OVER, GameState, MoveRecord
@@ -9,7 +10,7 @@ from channelkit.play import events
 from channelkit.protocol.messages import MAX_ADVICE_BYTES
 from channelkit.protocol.record import Playing
 from channelkit.rules import Context, Player
-from channelkit.seat import Seat
+from channelkit.seat import Bot, Seat
 
 if TYPE_CHECKING:
     from channelkit.play.match import Match
@@ -20,6 +21,15 @@ Chooser = Callable[[Any, Sequence[Any]], Any]
 MAX_ADVICE_PER_POSITION: Final = 8
 _PLAYERS: Final = (Player.A, Player.B)
 _UNDECODED: Final = object()
+# Money rides on a bot's choices, so by default the opponent cannot learn to predict them.
+_UNSEEDED: Final = SystemRandom()
+
+
+class _BrokenSeat(Seat[Any, Any]):
+    """Stands in for a Seat that could not be built: it offers nothing, and so gives nothing away."""
+
+    def choices(self, state: Any) -> Sequence[Any]:
+        return ()
 
 
 class Table:
@@ -31,10 +41,8 @@ class Table:
         self.position: GameState = playing.game
         terms = rules.terms.decode(setup.terms)
         channel, lacks = participant.record.terms.id, participant.backend.lacks
-        self.game = rules.game(Context(channel, setup.number, setup.stakes, terms, lacks))
+        self.game = rules.bind(Context(channel, setup.number, setup.stakes, terms, lacks))
         self.game.move_number = playing.game.moves
-        seat = participant.seat_class(rules.game)
-        self.seat = seat(rules, self.game, self.me, playing.secrets, participant.entropy)
         self.error: Exception | None = None
         """What the Seat or the bot last raised."""
         self._participant = participant
@@ -42,6 +50,13 @@ class Table:
         self._playing = playing
         self._rules = rules
         self._bot: Chooser | None = None
+        sitting_down = (rules, self.game, self.me, playing.secrets, participant.entropy)
+        try:
+            self.seat = participant.seat_class(rules.game)(*sitting_down)
+        except Exception as error:
+            self.seat = _BrokenSeat(*sitting_down)
+            self._fault(error)
+        seat = type(self.seat)
         self._state: Any = _UNDECODED
         self._observes = seat.observe is not Seat.observe
         self.advises = seat.advise is not Seat.advise
@@ -114,15 +129,27 @@ class Table:
             self._play(concession)
         self._participant.driver.step()
 
-    def set_bot(self, bot: Chooser | None) -> None:
-        self._bot = bot
-        self._participant.due[self.number] = self
-
     def _check_turn(self) -> None:
         if not self.my_turn:
             raise UsageError("the game is over" if self.over else "it is not your turn")
 
     # The rest is for the participant that owns the table.
+
+    def set_bot(self, bot: type[Bot] | Chooser | None) -> None:
+        self._bot = self.chooser(bot)
+        self._participant.due[self.number] = self
+
+    def chooser(self, bot: type[Bot] | Chooser | None) -> Chooser | None:
+        if not isinstance(bot, type):
+            return bot
+        seed = self._participant.options.seed
+        random = _UNSEEDED if seed is None else Random(f"{seed} {self.me.name} {self.number}")
+        try:
+            chooser: Chooser = bot(self.game, self.me, random).choose
+        except Exception as error:
+            self._fault(error)
+            return None
+        return chooser
 
     def drive(self, bot: Chooser | None = None) -> None:
         """Make every move that needs no person."""

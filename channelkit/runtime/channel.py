@@ -89,7 +89,7 @@ class Channel:
     ) -> Match:
         """Offer a match. It holds no money until the opponent accepts."""
         found = self._participant.catalog.add(game)
-        deal = Deal(type(self.backend), found, stake, terms, move_timeout)
+        deal = Deal.of(type(self.backend), found, stake, terms, move_timeout)
         await self._driver.check_reserve(deal.worst_case(self.terms.dispute_timeout))
         match = self._participant.propose(deal, bot)
         self._driver.step()

@@ -1,0 +1,105 @@
+import os
+import pty
+import random
+import time
+
+import pytest
+
+from channelkit.runtime.store import read_channels
+from tests.cli.running import finish, last_json, refusal, result, start
+
+
+@pytest.fixture
+def homes(tmp_path):
+    return tmp_path / "host", tmp_path / "guest"
+
+
+@pytest.fixture
+def processes():
+    started = []
+    yield started
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def host(processes, home, *flags):
+    processes.append(
+        start("host", "duel", "--me", "still", "--term", "first=a", "--json", *flags, home=home)
+    )
+    return processes[-1], processes[-1].stdout.readline().strip()
+
+
+def join(processes, home, invitation, *flags, **how):
+    processes.append(start("join", invitation, "--me", "still", "--json", *flags, home=home, **how))
+    return processes[-1]
+
+
+def moves_made(home):
+    stored, _ = read_channels(home)
+    return sum(game.moves for each in stored for game in each.record.top.games)
+
+
+def wait_for_move(home, move):
+    deadline = time.monotonic() + 60
+    while moves_made(home) < move:
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@pytest.mark.parametrize("one_home", [False, True])
+def test_two_processes_play(processes, homes, one_home):
+    hosting, invitation = host(processes, homes[0], "--seat", "b")
+    assert invitation.startswith("127.0.0.1:")
+    guest = finish(join(processes, homes[not one_home], f" {invitation.upper()} ", "--yes"))
+    assert "play money" in guest.stderr
+    assert "Worst case" in guest.stderr
+    results = last_json(finish(hosting)), last_json(guest)
+    assert [each.pop("me") for each in results] == ["b", "a"]
+    assert results[0] == results[1]
+    assert (results[0]["payouts"], results[0]["moves"]) == ([200, 0], 201)
+
+
+def test_a_guest_who_says_no_stakes_nothing(processes, homes):
+    hosting, invitation = host(processes, homes[0])
+    assert "--yes" in refusal("join", invitation, home=homes[1])
+    keyboard, terminal = pty.openpty()
+    guest = join(processes, homes[1], invitation, stdin=terminal)
+    os.write(keyboard, b"n\n")
+    assert "Stakes:" in finish(guest).stderr
+    assert "refused" in finish(hosting).stderr
+    assert result("status", home=homes[0]) == result("status", home=homes[1]) == []
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def test_a_bad_invitation_says_which(processes, homes, tmp_path):
+    _, invitation = host(processes, homes[0], "--term", "health=60000", "--term", "rounds=99999")
+    assert "mistyped" in refusal("join", invitation[:-1], "--yes", home=homes[1])
+    join(processes, homes[1], invitation, "--yes")
+    wait_for_move(homes[0], 1)
+    assert "has been used" in refusal("join", invitation, "--yes", home=tmp_path / "third")
+    assert "another process" in refusal("resume", home=homes[0])
+
+
+def test_a_match_survives_fifty_kills(processes, homes):
+    health, chance = 8_000, random.Random(4)
+    terms = ("--term", f"health={health}", "--term", "rounds=99999")
+    hosting, invitation = host(processes, homes[0], *terms)
+    players = [hosting, join(processes, homes[1], invitation, "--yes")]
+    for _ in range(50):
+        # Some die in mid-move, and some while they are still starting up or reconnecting.
+        if chance.random() < 0.7 or not moves_made(homes[0]):
+            wait_for_move(homes[0], moves_made(homes[0]) + chance.randint(1, 20))
+        else:
+            time.sleep(chance.uniform(0, 0.5))
+        victim = chance.randrange(2)
+        assert players[victim].poll() is None, players[victim].communicate()
+        players[victim].kill()
+        players[victim].communicate()
+        players[victim] = start("resume", "--json", home=homes[victim])
+        processes.append(players[victim])
+    for player in players:
+        played = last_json(finish(player, timeout=300))
+        assert (played["payouts"], played["moves"]) == ([200, 0], 2 * health + 1)
+        assert played["ended"] == "cooperative"
