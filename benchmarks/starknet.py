@@ -14,11 +14,16 @@ from starknet_py.net.client_models import InvokeTransactionV3
 
 from channelkit import Deal, Options, load_game, open_pair
 from channelkit.backend import Backend
+from channelkit.backend import submissions as ask
+from channelkit.testing.conformance.chain import A, B, Chain
+from channelkit.testing.conformance.tally import add
 from channelkit_backends.starknet import StarknetBackend
+from channelkit_backends.starknet.lobby import Details, Lobby
+from channelkit_backends.starknet.maker import Maker
 from channelkit_backends.starknet.node import selector
 
 GAMES = {
-    "duel": {"health": "5", "first": "a"},
+    "duel": {"size": "3", "health": "2"},
     "battleship": {},
     "calpoker": {},
     "spacepoker": {},
@@ -91,6 +96,34 @@ async def report_gas(backend: StarknetBackend, games: list[str]) -> None:
             print(f"  {way:10} {ending}: {in_millions(await meter.read())}", flush=True)
 
 
+async def report_other_actions(backend: StarknetBackend) -> None:
+    """Those that no match above sends, with the conformance suite's one-byte game."""
+    meter, chain, lobby = Meter(backend), await Chain.on(backend), Lobby(backend.connection)
+    await meter.read()
+    lone = await chain.agree()
+    await lone.accepts(A, await lone.funding())
+    await chain.skip_to(lone.terms.funding_deadline)
+    await lone.accepts(A, ask.Refund())
+
+    channel, game = await chain.live(), chain.game()
+    await channel.accepts(A, ask.Open(0, channel.signed(B, channel.state(1, game))))
+    await channel.accepts(A, channel.resume(B, channel.state(1, game)))
+    await channel.settle(game)
+    await channel.accepts(B, channel.slash(record := channel.record(game, add(1)), epoch=1))
+    await channel.accepts(A, ask.Defend(record))
+    await lobby.claim_trophy(await backend.account("payee-a"), chain.commitment)
+
+    owner, taker = [(await backend.account(name)).playing(chain.commitment) for name in "ab"]
+    expires = await chain.now() + 1_000
+    taken, withdrawn = (Maker(owner, chain.commitment, STAKE, expires) for _ in range(2))
+    for maker in (taken, withdrawn):
+        await maker.post(Details("tally", b"", STAKE, "x" * 64))
+    await lobby.withdraw(owner, withdrawn.offer.id)
+    offered = await Chain(backend, [taken, taker], [taken, taker]).agree((STAKE, STAKE))
+    await offered.accepts(B, await offered.funding())
+    print(f"\nOther actions: {in_millions(await meter.read())}")
+
+
 async def report_speed(backend: StarknetBackend) -> None:
     """Two players who never hit each other make 4,002 moves."""
     deal = Deal(StarknetBackend, load_game("duel"), STAKE, {"first": "a", "health": "65535"})
@@ -111,6 +144,7 @@ async def main(games: list[str]) -> None:
         async with StarknetBackend.open({}, Path(home)) as backend:
             print(f"Devnet and the contract are ready in {time.perf_counter() - start:.1f} s\n")
             await report_gas(backend, games or list(GAMES))
+            await report_other_actions(backend)
             if not games:
                 await report_speed(backend)
 

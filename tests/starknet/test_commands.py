@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from channelkit_backends.starknet.devnet import open_devnet
+
 pytestmark = pytest.mark.toolchain
 
 COMMAND = str(Path(sys.executable).with_name("channelkit"))
@@ -80,8 +82,6 @@ def test_play_gives_the_same_result_as_on_local(config, tmp_path, cheat):
     with user.running(*match) as on_local:
         starknet = user.json(*match, "--backend", "starknet")
         local = json.loads(last_line(on_local))
-    for report in (starknet, local):
-        report["state"].pop("sealed")  # salted afresh in every match
     same = ("winner", "payouts", "moves", "ended", "state")
     assert [starknet[field] for field in same] == [local[field] for field in same]
     assert (starknet["backend"], starknet["winner"]) == ("starknet", "a")
@@ -141,6 +141,9 @@ def test_a_taker_refuses_another_match_than_was_posted(config, tmp_path):
         assert "your stake is back" in offering.communicate(timeout=120)[0]
 
 
-def test_deploy_finds_the_contract_that_is_there(config, tmp_path):
-    address = User(tmp_path, config).run("starknet", "deploy")
-    assert address == tomllib.loads(config)["starknet"]["contract"]
+@pytest.mark.anyio
+async def test_one_command_deploys_the_contract_at_its_usual_address(config, tmp_path):
+    async with open_devnet() as url:
+        user = User(tmp_path, f'[starknet]\nurl = "{url}"')
+        assert user.run("starknet", "deploy") == tomllib.loads(config)["starknet"]["contract"]
+        assert user.json("starknet", "offers", "--json") == []

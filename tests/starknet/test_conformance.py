@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 import pytest
 
 from channelkit.testing import BackendConformance
@@ -7,3 +9,9 @@ from channelkit_backends.starknet import StarknetBackend
 @pytest.mark.toolchain
 class TestStarknet(BackendConformance):
     backend = StarknetBackend
+    games: ClassVar = {
+        "duel": {"size": 3, "health": 2},
+        "calpoker": {},
+        "spacepoker": {},
+        "krunk": {},
+    }

@@ -4,9 +4,11 @@ from random import Random
 
 import pytest
 
+from channelkit import Options, open_pair
 from channelkit.backend import GameSetup, GameState, run_move
 from channelkit.program import Function, If, Instruction, Loop, Op, Program, Registers
 from channelkit_backends.starknet.felts import byte_array, u256
+from channelkit_backends.starknet.node import selector
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.anyio]
 
@@ -90,3 +92,20 @@ async def test_an_instruction_is_right_and_within_its_price(backend, name):
     gas, price = await gas_and_price(backend, repeating(body, 2 * ROUNDS))
     assert gas <= price
     assert gas - few_gas <= price - few_price
+
+
+async def test_a_refereed_duel_move_takes_at_most_60_million_gas(backend):
+    client = backend.connection.node.client
+    first_block = await client.get_block_number()
+    async with open_pair(100, backend=backend, options=Options(on_chain=True)) as (a, b):
+        match = await a.propose("duel", stake=100, terms={"health": 2}, bot="still")
+        await (await b.next_proposal()).accept("still")
+        moves = (await match.result()).moves
+    gas = [
+        each.receipt.execution_resources.l2_gas
+        for number in range(first_block, await client.get_block_number() + 1)
+        for each in (await client.get_block_with_receipts(block_number=number)).transactions
+        if selector("move") in getattr(each.transaction, "calldata", ())
+    ]
+    assert len(gas) == moves
+    assert max(gas) <= min(60_000_000, backend.price(match.deal.rules.program).move)

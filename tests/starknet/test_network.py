@@ -88,6 +88,29 @@ async def test_an_unusable_account_is_refused(backend, connect, tmp_path):
             assert "hunter2" not in str(raised.value)
 
 
+async def test_a_real_network_has_no_play_money_and_no_instant_finality(
+    backend, connect, monkeypatch
+):
+    """Devnet passes for one once its own methods are hidden."""
+    channel = await (await Chain.on(backend)).live()
+    request = node.Node.request
+
+    async def without_devnet(self, method, **params):
+        return await request(self, method.replace("devnet_", "hidden_"), **params)
+
+    monkeypatch.setattr(node.Node, "request", without_devnet)
+    async with connect() as real:
+        assert real.unit == "milli-STRK"
+        with pytest.raises(UsageError, match=r"add \[starknet.accounts.bot\]"):
+            await real.account("bot")
+    async with connect(token="ETH") as real:
+        seen = await real.observe(channel.terms)
+        assert (seen.latest.phase, seen.final.phase) == (Phase.LIVE, Phase.FUNDING)
+    with pytest.raises(UsageError, match="needs a devnet"):
+        async with connect(sandbox=True):
+            pass
+
+
 async def test_a_newcomer_reads_the_same_channel_page_by_page(backend, connect, monkeypatch):
     chain = await Chain.on(backend)
     channel = await chain.live()

@@ -21,7 +21,8 @@ from channelkit_backends.starknet.settings import ETH, STRK, TOKENS, NetworkSett
 from channelkit_backends.starknet.stark_key import StarkKey
 from channelkit_backends.starknet.wallet import Wallet
 
-_CONFIRMATIONS: Final = 10
+# A block takes up to 9.5 seconds, so these and a transaction's own fit in `finality_seconds`.
+_CONFIRMATIONS: Final = 5
 
 
 class Connection:

@@ -59,8 +59,8 @@ class NetworkSettings(BaseModel, extra="forbid", frozen=True):
     token: Token | None = None
     """By default STRK; on a devnet ETH, which keeps stakes apart from fees."""
     unit: Annotated[int, Field(gt=0, lt=2**128)] = 10**15
-    confirmations: Annotated[int, Field(ge=0, le=20)] | None = None
-    """Blocks after which one is final: by default 10, and none on a devnet."""
+    confirmations: Annotated[int, Field(ge=0, le=10)] | None = None
+    """Blocks after which one is final: by default 5, and none on a devnet."""
     sandbox: bool = False
     """Whether time may be skipped, which is only fair on a devnet that nobody else uses."""
     accounts: dict[str, AccountSettings] = Field(default_factory=dict)

@@ -1,4 +1,4 @@
-//! The entry points: each loads a channel, applies one action, saves it, and only then moves tokens.
+//! The entry points: each loads a channel, applies one action, saves it, and then moves tokens.
 
 #[starknet::contract]
 pub mod Channelkit {

@@ -61,7 +61,8 @@ pub impl RefereeImpl of RefereeTrait {
         self.position = fingerprint(position);
         self.deadline = channel.now + before.setup.move_timeout.into();
         let (move, position) = (pack(move), pack(position));
-        channel.changes.append(Change::Moved(Moved { game, deadline: self.deadline, move, position }));
+        let moved = Moved { game, deadline: self.deadline, move, position };
+        channel.changes.append(Change::Moved(moved));
         if after.turn == OVER {
             self.decide(ref channel, before.setup, Verdict::Played, after.share_a);
         }
@@ -108,7 +109,7 @@ pub impl RefereeImpl of RefereeTrait {
 #[generate_trait]
 impl Steps of StepsTrait {
     fn check_position(self: @Referee, position: Position) {
-        assert(*self.position == fingerprint(encode_position(position)), 'not the game\'s position');
+        assert(*self.position == fingerprint(encode_position(position)), 'another position');
     }
 
     fn forfeit(ref self: Referee, ref channel: Channel, setup: GameSetup, loser: Seat) {

@@ -1,5 +1,6 @@
 //! What two players agreed at opening. Every call repeats the terms; storage holds their hash.
 
+use core::num::traits::CheckedAdd;
 use core::poseidon::poseidon_hash_span;
 use starknet::{ContractAddress, get_contract_address, get_tx_info};
 use crate::bytes::{Bytes, Writer, sha256, unpack};
@@ -106,7 +107,8 @@ pub impl TermsImpl of TermsTrait {
         assert(sha256(encode(self)) == *self.id, 'the id does not fit the terms');
         assert(self.a.payout != self.b.payout, 'payout addresses must differ');
         assert(self.a.key != self.b.key, 'keys must differ');
-        assert(*self.a.deposit <= 0xffffffffffffffff - *self.b.deposit, 'the deposits are too large');
+        let total = (*self.a.deposit).checked_add(*self.b.deposit);
+        assert(total.is_some(), 'the deposits are too large');
     }
 }
 

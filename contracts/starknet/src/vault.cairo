@@ -55,7 +55,9 @@ pub impl VaultImpl of VaultTrait {
     }
 }
 
-fn enter(vault: StoragePath<Mutable<Vault>>, asset: Asset, amount: u64) -> (ITokenDispatcher, u256) {
+fn enter(
+    vault: StoragePath<Mutable<Vault>>, asset: Asset, amount: u64,
+) -> (ITokenDispatcher, u256) {
     assert(!vault.busy.read(), 'a transfer is under way');
     vault.busy.write(true);
     (ITokenDispatcher { contract_address: asset.token }, amount.into() * asset.unit.into())
