@@ -57,6 +57,11 @@ def _located(c: Functions, game: type[Game[Any, Any]], advice: str) -> CompileEr
         for frame in reversed(c.frames)
         if not frame.function.__module__.startswith(ours)
     ]
+    if [frame.function for frame in c.frames] == [referee]:
+        advice = (
+            "play and at_limit must return turn_of(...), won_by(...), drawn(...) or split(...),"
+            f" and max_moves must be a number ({advice.partition(';')[0]})"
+        )
     if not places:
         return CompileError(advice, place_of_function(game.play))
     return CompileError(advice, places[0], tuple(places[1:]))

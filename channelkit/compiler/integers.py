@@ -6,7 +6,7 @@ from collections.abc import Callable
 from channelkit.compiler.builder import Builder, Span, too_wide
 from channelkit.compiler.logic import bounded, learn_at_most, less, rebased, select, settled, truth
 from channelkit.compiler.values import Int, Mixed, Unsupported, common_kind, number
-from channelkit.program import Op
+from channelkit.program import WORD_LIMIT, Op
 
 MAX_CONSTANT_BITS = 4096
 
@@ -81,7 +81,15 @@ def absolute(b: Builder, x: Int) -> Int:
     low, high = b.bounds(x)
     if low >= 0 or high <= 0:
         return Int(x.word, x.offset) if low >= 0 else negate(b, x)
-    return bounded(b, select(b, less(b, x, number(0)), negate(b, x), x, int), 0, max(high, -low))
+    assert x.word is not None
+    # Mirrored around zero if it fits, so that both choices have one offset.
+    raw_low, raw_high, _ = b.span(x.word)
+    if raw_high <= (mirror := -2 * x.offset) < WORD_LIMIT:
+        word = b.word(Op.SUB, [b.constant(mirror), x.word], mirror - raw_high, mirror - raw_low)
+        opposite = Int(word, x.offset)
+    else:
+        opposite = negate(b, x)
+    return bounded(b, select(b, less(b, x, number(0)), opposite, x, int), 0, max(high, -low))
 
 
 def smaller(b: Builder, x: Int, y: Int) -> Int:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from channelkit.compiler.builder import Builder, Draft
-from channelkit.compiler.optimising import coalesce, flatten_choices, prune, renamed, sink
+from channelkit.compiler.optimising import coalesce, flatten_choices, fuse, prune, renamed, sink
 from channelkit.compiler.tidying import tidy
 from channelkit.program import (
     Block,
@@ -42,7 +42,9 @@ class _Linker:
             is_entry = number == len(self.drafts) - 1
             needed = [at for at, register in enumerate(parameters) if is_entry or register in live]
             kept = tuple(parameters[at] for at in needed)
-            function = Function(kept, coalesce(kept, sink(flatten_choices(body)), self.b.constants))
+            function = Function(
+                kept, coalesce(kept, sink(flatten_choices(fuse(body))), self.b.constants)
+            )
             # Copies made for arguments of different ranges often come out alike.
             form = is_entry, _number_registers(self.b, [function])
             if self.by_form.setdefault(form, len(self.functions)) == len(self.functions):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 
+from channelkit.compiler.tidying import falls_through
 from channelkit.program import Block, If, Instruction, Loop, Op, Statement, walk
 from channelkit.program.instructions import EXITS, reads, writes
 
@@ -109,6 +110,32 @@ class _Sinking:
             if at not in homes:
                 next_write.update(dict.fromkeys(_all_writes((statement,)), at))
         return homes
+
+
+def fuse(block: Block) -> Block:
+    """Neighbouring ifs on one condition become one."""
+    result: list[Statement] = []
+    for statement in block:
+        match result[-1:], statement:
+            case [If(first, then, otherwise)], If(second) if (
+                first == second
+                and falls_through(then)
+                and falls_through(otherwise)
+                and first not in _all_writes(then + otherwise)
+            ):
+                result[-1] = If(first, then + statement.then, otherwise + statement.otherwise)
+            case _:
+                result.append(statement)
+    return tuple(map(_fused_inside, result))
+
+
+def _fused_inside(statement: Statement) -> Statement:
+    match statement:
+        case If(condition, then, otherwise):
+            return If(condition, fuse(then), fuse(otherwise))
+        case Loop(counter, times, body):
+            return Loop(counter, times, fuse(body))
+    return statement
 
 
 def flatten_choices(body: Block) -> Block:

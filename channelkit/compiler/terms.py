@@ -59,7 +59,9 @@ def _annotation(schema: Schema) -> Any:
             return Annotated[bool, BeforeValidator(_folded)]
         case IntSchema(low, high, kind):
             named = BeforeValidator(lambda value: _member(schema, value))
-            return Annotated[int, Field(ge=low, le=high), named, AfterValidator(kind)]
+            # A lambda, because pydantic misreads the signature of an enum on Python 3.12 and later.
+            typed = AfterValidator(lambda number: kind(number))
+            return Annotated[int, Field(ge=low, le=high), named, typed]
         case BytesSchema():
             return Annotated[bytes, BeforeValidator(_from_hex)]
         case ArraySchema(item):

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, NoReturn
 from channelkit.errors import IllegalMove
 from channelkit.program import interpreter
 from channelkit.program.instructions import (
+    ENTRY_STRINGS,
+    ENTRY_WORDS,
     REFUSAL,
     Block,
     If,
@@ -20,8 +22,8 @@ from channelkit.program.instructions import (
     writes,
 )
 from channelkit.program.program import Program, Run
+from channelkit.program.unpacking import INT_FORMATS, Part, part_read, parts_of
 
-_INT_FORMATS = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _MAX_NESTING = 12  # of inlined expressions; Python's parser has a limit
 _INPUTS = "channel, number, stake_a, stake_b, terms, move_number, mover, state, move"
 _OPERATORS = {
@@ -92,22 +94,34 @@ class _Function:
         self.assignments = Counter(register for each in statements for register in writes(each))
         self.assignments.update(self.parameters)
         self.pending: dict[int, _Expression] = {}
-        self.unpacked: set[int] = set()
+        self.aliases: dict[int, _Expression] = {}  # results that are just an unpacked part
+        self.parts: dict[tuple[int, Part], str] = {}
 
     def lines(self) -> list[str]:
-        names = ", ".join(f"r{register}" for register in self.parameters)
-        body = [*self.unpack(self.parameters), *self.block(self.body)]
+        names = [f"r{register}" for register in self.parameters]
         if self.index:
-            return [f"def f{self.index}({names}):", *_indented(body)]
-        program = self.program
-        start = [
-            "size = len(move)",
-            f"if len(terms) != {program.max_terms_size} or len(state) != {program.max_state_size}"
-            f" or size > {program.max_move_size}: raise ValueError",
-            f"{names} = number, stake_a, stake_b, move_number, mover, size,"
-            f" channel, terms, state, move.ljust({program.max_move_size}, b'\\0')",
+            body = [*self.unpack(), *self.block(self.body)]
+            return [f"def f{self.index}({', '.join(names)}):", *_indented(body)]
+        # The entry's inputs keep their own names, unless they are written to.
+        given = dict(
+            zip(self.parameters, (*ENTRY_WORDS, *ENTRY_STRINGS[:-1], "padded"), strict=True)
+        )
+        size = self.program.max_move_size
+        body = [
+            "move_size = len(move)",
+            f"if move_size == {size}: padded = move",
+            f"elif move_size < {size}: padded = move + bytes({size} - move_size)",
+            "else: raise ValueError",
+            f"if len(terms) != {self.program.max_terms_size}: raise ValueError",
+            f"if len(state) != {self.program.max_state_size}: raise ValueError",
         ]
-        attempt = ["try:", *_indented(start + body), "except FAILURES: pass", f"refuse({_INPUTS})"]
+        for register, name in given.items():
+            if self.assignments[register] > 1:
+                body.append(f"r{register} = {name}")
+            else:
+                self.aliases[register] = _Expression(name)
+        body += [*self.unpack(), *self.block(self.body)]
+        attempt = ["try:", *_indented(body), "except FAILURES: pass", f"refuse({_INPUTS})"]
         return [f"def run({_INPUTS}):", *_indented(attempt)]
 
     def struct(self, layout: str, method: str) -> str:
@@ -115,36 +129,27 @@ class _Function:
         self.scope[name] = getattr(struct.Struct(f">{layout}"), method)
         return name
 
-    def unpack(self, strings: Iterable[int]) -> Iterator[str]:
-        """Takes the parts at fixed places out of each parameter at once, but for any overlaps."""
-        for string in strings:
+    def unpack(self) -> Iterator[str]:
+        for string in self.parameters:
             if self.registers.is_word(string) or self.assignments[string] > 1:
                 continue
-            places: dict[tuple[int, int, str], list[int]] = {}
-            for statement in walk(self.body):
-                if isinstance(statement, Instruction) and (place := self.place(statement, string)):
-                    places.setdefault(place, []).append(statement.outputs[0])
-            layout, end, targets, copies = "", 0, [], []
-            for (start, size, code), (first, *others) in sorted(places.items()):
-                if start >= end:
-                    layout += f"{start - end}x{code}"
-                    end = start + size
-                    targets.append(f"r{first}")
-                    copies += [f"r{other} = r{first}" for other in others]
-                    self.unpacked.update([first, *others])
-            if targets:
-                yield f"[{', '.join(targets)}] = {self.struct(layout, 'unpack_from')}(r{string})"
-                yield from copies
+            layout, end, names = "", 0, []
+            for part in parts_of(string, self.body, self.registers):
+                layout += f"{part.start - end}x" * (part.start > end) + part.code
+                end = part.end
+                names.append(f"p{string}_{part.start}")
+                self.parts[string, part] = names[-1]
+            if names:
+                layout += f"{self.registers.size(string) - end}x"
+                unpack = self.struct(layout, "unpack")
+                yield f"{', '.join(names)} = {unpack}({self.take(string).text})"
 
-    def place(self, instruction: Instruction, string: int) -> tuple[int, int, str] | None:
-        op, literals, inputs, outputs = instruction
-        if op not in (Op.READ, Op.SLICE) or inputs[0] != string or self.assignments[outputs[0]] > 1:
+    def unpacked(self, instruction: Instruction) -> _Expression | None:
+        part = part_read(instruction, self.registers)
+        if not part or not (name := self.parts.get((instruction.inputs[0], part))):
             return None
-        start, [size] = self.registers.constant(inputs[1]), literals
-        code = f"{size}s" if op is Op.SLICE else _INT_FORMATS.get(size)
-        if isinstance(start, int) and code and start + size <= self.registers.size(string):
-            return start, size, code
-        return None
+        is_raw = part.is_word and part.code.endswith("s")
+        return _Expression(f"from_bytes({name})", nesting=1) if is_raw else _Expression(name)
 
     def block(self, block: Block) -> list[str]:
         outer, self.pending = self.pending, {}
@@ -163,10 +168,12 @@ class _Function:
                     lines += [f"for r{counter} in range({times}):", *_indented(self.block(body))]
                 case Instruction(op, _, _, outputs) if op is Op.CALL or not outputs:
                     lines.append(self.effect(statement, [each.text for each in given]))
-                case Instruction(outputs=[output]) if output not in self.unpacked:
-                    value = self.value(statement, given)
+                case Instruction(outputs=[output]):
+                    value = self.unpacked(statement) or self.value(statement, given)
                     once = self.uses[output] == 1 == self.assignments[output]
-                    if once and output in read_here and value.nesting < _MAX_NESTING:
+                    if not value.nesting and self.assignments[output] == 1:
+                        self.aliases[output] = value
+                    elif once and output in read_here and value.nesting < _MAX_NESTING:
                         self.pending[output] = value
                     else:
                         lines.append(f"r{output} = {value.text}")
@@ -176,9 +183,8 @@ class _Function:
     def take(self, register: int) -> _Expression:
         if (constant := self.registers.constant(register)) is not None:
             return _Expression(repr(constant))
-        return self.pending.pop(register, None) or _Expression(
-            f"r{register}", frozenset([register])
-        )
+        known = self.pending.pop(register, None) or self.aliases.get(register)
+        return known or _Expression(f"r{register}", frozenset([register]))
 
     def flush(self, written: set[int]) -> list[str]:
         """Works out the pending results whose inputs are about to change."""
@@ -206,8 +212,8 @@ class _Function:
 
     def value(self, instruction: Instruction, given: list[_Expression]) -> _Expression:
         fields: tuple[tuple[str, str], ...] = ()
-        if instruction.op is Op.BYTES and instruction.literals[0] in _INT_FORMATS:
-            fields = ((_INT_FORMATS[instruction.literals[0]], given[0].text),)
+        if instruction.op is Op.BYTES and instruction.literals[0] in INT_FORMATS:
+            fields = ((INT_FORMATS[instruction.literals[0]], given[0].text),)
         elif instruction.op is Op.CONCAT:
             for register, part in zip(instruction.inputs, given, strict=True):
                 fields += part.fields or ((f"{self.registers.size(register)}s", part.text),)
@@ -223,6 +229,8 @@ class _Function:
 
     def text(self, instruction: Instruction, given: list[str]) -> str:
         match instruction.op, instruction.literals, given:
+            case Op.SELECT, _, [condition, "0", "1"]:
+                return f"(not {condition})"
             case op, _, [a, b] if op in _OPERATORS:
                 return f"({a} {_OPERATORS[op]} {b})"
             case Op.POW2, _, [a]:

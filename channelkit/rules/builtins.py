@@ -1,8 +1,8 @@
 """The functions that the compiler knows, as plain Python."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from enum import Enum
+from hashlib import sha256 as _sha256
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -36,7 +36,10 @@ def replaced(array: Sequence[T], index: int, item: T) -> Array[T]:
 
 def sha256(*values: object) -> bytes:
     """The SHA-256 of `pack(*values)`."""
-    return hashlib.sha256(_pack_all(values)).digest()
+    data = b""
+    for value in values:  # not `_pack_all`, since most moves pay for each call here
+        data += value if type(value) is bytes else _PACKERS[type(value)](value)
+    return _sha256(data).digest()
 
 
 def pack(*values: object) -> bytes:
@@ -50,22 +53,19 @@ def pack(*values: object) -> bytes:
 
 
 def _pack_all(values: Sequence[Any]) -> bytes:
-    data = b""
-    for value in values:
-        kind = type(value)
-        data += value if kind is bytes else (_PACKERS.get(kind) or _packer_of(kind))(value)
-    return data
+    return b"".join([_PACKERS[type(value)](value) for value in values])
 
 
 def _pack_int(value: int) -> bytes:
     return value.to_bytes(8, signed=True)
 
 
-def _packer_of(kind: type) -> Callable[[Any], bytes]:
-    if not issubclass(kind, Record | Enum | bool):
-        raise RulesError(f"cannot pack a {kind.__name__}; put it in a Record")
-    _PACKERS[kind] = codec_of(kind).encode
-    return _PACKERS[kind]
+class _Packers(dict[type, Callable[[Any], bytes]]):
+    def __missing__(self, kind: type) -> Callable[[Any], bytes]:
+        if not issubclass(kind, Record | Enum | bool):
+            raise RulesError(f"cannot pack a {kind.__name__}; put it in a Record")
+        self[kind] = codec_of(kind).encode
+        return self[kind]
 
 
-_PACKERS: dict[type, Callable[[Any], bytes]] = {int: _pack_int, tuple: _pack_all, list: _pack_all}
+_PACKERS = _Packers({bytes: bytes, int: _pack_int, tuple: _pack_all, list: _pack_all})

@@ -15,6 +15,7 @@ Move = TypeVar("Move")
 
 OVER: Final = 2  # a turn is Player.A, Player.B or this
 _NOBODY: Final = 2
+SHARE_OUTSIDE_POT: Final = "a share must be between nothing and the whole pot"
 
 
 class NoTerms(Record):
@@ -50,7 +51,7 @@ class Step(Record, Generic[State]):
         """A's part of the pot: now if the game is over, else should the mover time out."""
         if self.payee == _NOBODY:
             return game.stakes[0]
-        require(0 <= self.amount <= game.pot, "a share must be between nothing and the whole pot")
+        require(0 <= self.amount <= game.pot, SHARE_OUTSIDE_POT)
         return game.pot - self.amount if self.payee else self.amount
 
 

@@ -9,23 +9,20 @@ from typing import NamedTuple
 
 from channelkit.compiler import compile_game
 from channelkit.errors import IllegalMove
+from channelkit.kit.playout import Inputs, Setup, deals_of, random_playout
+from channelkit.plugins import load_game
 from channelkit.program import Program, Result, interpret
 from channelkit.program.interpreter import Fault
 from channelkit.testing.programs import assembled, sampler
+from channelkit.testing.programs.generated import generated_game
 
 U32, U64 = 2**32 - 1, 2**64 - 1
 
 
-class Inputs(NamedTuple):
-    channel: bytes = bytes(range(128, 160))
-    number: int = 7
-    stake_a: int = 100
-    stake_b: int = 250
-    terms: bytes = b""
-    move_number: int = 0
-    mover: int = 0
-    state: bytes = b""
-    move: bytes = b""
+BLANK = Inputs(bytes(range(128, 160)), 7, 100, 250, b"", 0, 0, b"", b"")
+GENERATED_SEEDS = (5, 21, 34)
+GAMES = {"duel": {"health": 1, "size": 3}, "calpoker": {}, "spacepoker": {}, "krunk": {}}
+MOVES_OF_A_GAME = 7  # the first three and the last four
 
 
 class Case(NamedTuple):
@@ -43,7 +40,7 @@ class Vector(NamedTuple):
 @cache
 def vectors() -> tuple[Vector, ...]:
     """Always the same. An executor without Groth16 skips the programs whose `builtins` have it."""
-    return (*_instructions(), *_proofs(), _sampler())
+    return (*_instructions(), *_proofs(), _sampler(), *_generated(), *_games())
 
 
 def to_json(chosen: Iterable[Vector]) -> str:
@@ -83,7 +80,7 @@ def _instructions() -> Iterator[Vector]:
     for build in (assembled.arithmetic, assembled.text, assembled.hashes, assembled.control):
         program, moves = build()
         state = Random(0).randbytes(program.max_state_size)
-        inputs = ((name, Inputs(state=state, move=move)) for name, move in moves)
+        inputs = ((name, BLANK._replace(state=state, move=move)) for name, move in moves)
         yield _vector(build.__name__, program, inputs)
 
 
@@ -92,14 +89,16 @@ def _proofs() -> Iterator[Vector]:
 
     cases = sorted(proof_vectors(), key=lambda case: case.key)
     for (key, count), group in groupby(cases, key=lambda case: (case.key, len(case.inputs))):
-        inputs = ((case.name, Inputs(move=case.proof + b"".join(case.inputs))) for case in group)
+        inputs = (
+            (case.name, BLANK._replace(move=case.proof + b"".join(case.inputs))) for case in group
+        )
         yield _vector(f"groth16-{count}", assembled.proof_check(key, count), inputs)
 
 
 def _sampler() -> Vector:
     rules = compile_game(sampler.Sampler)
     terms, state, move = rules.terms.encode, rules.state.encode, rules.move.encode
-    rest = Inputs(terms=terms(sampler.Terms()), state=state(sampler.State()), move=b"\0")
+    rest = BLANK._replace(terms=terms(sampler.Terms()), state=state(sampler.State()), move=b"\0")
     points = sampler.Point(-100, None), sampler.Point(99, sampler.Colour.BLUE)
     add = rest._replace(move=move(sampler.Add(points, again=True)))
 
@@ -143,3 +142,30 @@ def _sampler() -> Vector:
         drawn = move(sampler.Add(rules.state.random(random).points[:3], again=False))
         cases[f"random points {count}"] = add._replace(move=drawn, mover=count % 2)
     return _vector("sampler", rules.program, cases.items())
+
+
+def _generated() -> Iterator[Vector]:
+    for seed in GENERATED_SEEDS:
+        rules, random = compile_game(generated_game(seed)), Random(seed)
+        start = BLANK._replace(state=rules.state.encode(rules.state.random(random)))
+        moves = [rules.move.encode(rules.move.random(random)) for _ in range(5)]
+        inputs = ((f"move {at}", start._replace(move=move)) for at, move in enumerate(moves))
+        yield _vector(f"generated-{seed}", rules.program, inputs)
+
+
+def _games() -> Iterator[Vector]:
+    """Battleship is left out, because its proofs differ each time."""
+    for name, terms in GAMES.items():
+        rules = compile_game(load_game(name))
+        deal = deals_of(rules, rules.parse_terms(terms), 100)[0]
+        matches = ([*random_playout(Setup(rules, deal, seed), 40)][-1] for seed in range(8))
+        history = max((each.history for each in matches if each.over), key=len)
+        moves = [played.inputs for played in history[:3] + history[3:][3 - MOVES_OF_A_GAME :]]
+        cases = [(f"move {inputs.move_number}", inputs) for inputs in moves]
+        last = moves[-1]
+        changed = (
+            last.move[:2] + bytes([last.move[2] ^ 1]) + last.move[3:] if last.move[2:] else b"\xff"
+        )
+        cases.append(("the last move with a bit changed", last._replace(move=changed)))
+        cases.append(("the first move again", last._replace(move=moves[0].move)))
+        yield _vector(name, rules.program, cases)

@@ -195,7 +195,7 @@ def control() -> tuple[Program, Moves]:
         Instruction(Op.CALL, (1,), (one, trace, other, leave), (one, trace, other)),
         *when(i, leave, test, (Instruction(Op.BREAK),)),
     )
-    body = [
+    body: list[Instruction | Loop] = [
         *(do(Op.READ, a.move, at, to, literals=(1,)) for at, to in enumerate((skip, stop, leave))),
         do(Op.COPY, a.size, trace),
         do(Op.CLONE, a.constant(b"\1\2"), one),

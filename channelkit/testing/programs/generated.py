@@ -111,15 +111,19 @@ _GRAMMAR = {
         tuple(<int> for a in <items> if <bool>); (<array> if <bool> else <array>);
         tuple(a + e for a in range(2) for e in <items>)[:7]; tuple(sorted(set(<array>)))""",
     "items": """few; row; range(3); range(b % 5); pair | range(11); <array>; reversed(<array>);
-        range(<small>, <small>); range(<index>, -2, -2); [a + b for a, b in enumerate(<array>, 1)]""",
-    "pair": "pair; (a, b) | (<int>, <int>); replaced(<pair>, <index> % 2, <int>); max(<pair>, <pair>)",
+        range(<small>, <small>); range(<index>, -2, -2);
+        [a + b for a, b in enumerate(<array>, 1)]""",
+    "pair": """pair; (a, b) | (<int>, <int>); replaced(<pair>, <index> % 2, <int>);
+        max(<pair>, <pair>)""",
     "maybe": "maybe; None; a | (<int> if <bool> else <maybe>); PRICES.get(<small>)",
     "point": """point; points[1] | Point(<small>, Suit(<int> % 3 - 1)); points[<index> % 3];
-        replace(<point>, x=<int>); (<point> if <bool> else <point>); max(points, key=lambda p: p.x)""",
+        replace(<point>, x=<int>); (<point> if <bool> else <point>);
+        max(points, key=lambda p: p.x)""",
     "thing": "thing; None; Blank(); point | <point>; (<thing> if <bool> else <thing>)",
     "word": """word; b"\\0a\\xffz" | (<word>[2:] + <word>[:2]); sha256(<word>, <bool>)[3:7];
         (<int> % 2**32).to_bytes(4, "little"); <small>.to_bytes(4, signed=True); <word>[::-1];
-        bytes(a % 256 for a in <row>[:4]); pack(<point>, Suit.MID); (<word> if <bool> else <word>)""",
+        bytes(a % 256 for a in <row>[:4]); pack(<point>, Suit.MID);
+        (<word> if <bool> else <word>)""",
     "number": "a; b; c; d",
     "simple": """| <number> = <int> % 201 - 100; <number> = min(max(<int>, -300), 70000);
         <number> += <small>; <number> -= <bool>; c += <small>;
@@ -201,20 +205,16 @@ class _Writer:
         self.helpers += 1
         return f"\ndef helper{self.helpers - 1}({_VARIABLES}):\n " + "\n ".join(lines) + "\n"
 
-    def game(self) -> str:
+    def game(self, statements: int) -> str:
         helpers = "".join(self.helper() for _ in range(self.random.randrange(3)))
-        body = [*self.block(3, 2, ["pass"]), self.expand("c, d = <int>, <int>", 3)]
+        body = [*self.block(statements, 2, ["pass"]), self.expand("c, d = <int>, <int>", 3)]
         play = _EPILOGUE.replace("BODY", "\n".join(" " * 8 + line for line in body))
         return (_PROLOGUE + helpers + play).replace("BAR", "|")
 
 
-def source_of(seed: int) -> str:
-    """Some of these are rightly refused by the compiler, mostly for needing too many bits."""
-    return _Writer(seed).game()
-
-
-def generated_game(seed: int) -> type[Game[Any, Any]]:
-    source, file = source_of(seed), f"<generated game {seed}>"
+def generated_game(seed: int, statements: int = 3) -> type[Game[Any, Any]]:
+    """`inspect.getsource(game.play)` shows what was written."""
+    source, file = _Writer(seed).game(statements), f"<generated game {seed}.{statements}>"
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
     scope: dict[str, Any] = {"__name__": "generated"}
     exec(compile(source, file, "exec"), scope)

@@ -1,0 +1,114 @@
+import pytest
+
+from channelkit import load_game
+from channelkit.compiler import CompileError, compile_game
+from tests.rules.harness import rules_for
+
+# The last line of each body is the one at fault.
+REFUSED = {
+    "while a: pass": "for _ in range",
+    "return a / 2": "write //",
+    "return a * 1.5": "whole numbers only",
+    "return xs[a - 1]": "require(index >= 0)",
+    "return 1 << a": "bound its parts first",
+    "return int.from_bytes(sha256(a))": "data[:16]",
+    "return random.randint(1, 6)": "leave randomness",
+    "return math.isqrt(a)": "a helper of your own",
+    "print(a)": "rules cannot call print",
+    "return hashlib.sha256(b'').digest()": "imported from channelkit.rules",
+    "return subject(a, xs, maybe)": "use a `for` loop",
+    "return maybe + 1": "`is not None`",
+    "if maybe: pass": "`is not None`",
+    "return lenght(xs)": "is not defined",
+    "total = 1\nreturn totl": "did you mean total?",
+    "return Move(a, xs, maybe).mabye": "did you mean maybe?",
+    "return Move(a)": "missing a required argument",
+    "return replace(Move(a, xs, maybe), b=1)": "choose from: a, xs, maybe",
+    "if a: b = 1\nreturn b": "give it one before",
+    "b = 1\nif a: b = b'x'\nreturn b": "mixes 1 bytes with int",
+    "xs[0] = 1": "replaced(array, index, item)",
+    "ys = list(xs)\nzs = ys\nys[0] = 1": "may be shared",
+    "ys = list(xs)\nrows = [ys, ys]\nys.append(1)": "may be shared",
+    "ys = list(xs)\nfor y in ys: ys.append(y)": "a loop is going through it",
+    "ys = list(xs)\nreturn ys.pop()": "use a slice",
+    "ys = list(xs)\nreturn ys == xs": "mixes a list with a tuple",
+    "m = Move(a, xs, maybe)\nm.a = 1": "replace(state, a=...)",
+    "for x in set(xs): pass": "sorted(...)",
+    "ys = (x for x in xs)": "write [...]",
+    "pairs = zip(xs, xs)": "wrap it in tuple",
+    "return {a: 1}[a]": "constant of the module",
+    "return filled(0, a)[0]": "use a constant",
+    "for i in range(a * 1000): pass": "bound it first",
+    "return sha256(xs)[0]": "put it in a Record",
+    "return sha256(a)[a : a + 4][0]": "bytes have a fixed size",
+    "return a is 300": "write ==",
+    "return 'a' == 'b'": "use an IntEnum",
+    "raise ValueError": "raise IllegalMove",
+    "import os": "top of the module",
+    "return (b := a)": "a line of its own",
+    "first, second = 1, 2, a": "must have 2 items",
+}
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+@pytest.mark.parametrize("body", REFUSED)
+def test_a_refusal_shows_the_line_and_the_way_out(body):
+    with pytest.raises(CompileError) as caught:
+        rules_for("a: Uint8; xs: Few(Uint8, 4); maybe: Uint8 | None", body)
+    first, line, *rest = str(caught.value).splitlines()
+    assert first.startswith(f"{caught.value.file}:{caught.value.line}: ")
+    assert REFUSED[body] in first
+    assert line.strip() == body.splitlines()[-1]
+    assert rest[-1].startswith("  called from")
+
+
+GAME = """\
+from enum import Enum
+from channelkit.rules import *
+
+Colour = Enum("Colour", "RED GREEN")
+
+class State(Record):
+    count: Uint8
+
+class Move(Record):
+    step: Uint8
+
+class Count(Game[State, Move]):
+    max_moves = 9
+
+    def start(self):
+        return turn_of(Player.A, State(0))
+
+    def play(self, state, move, player):
+        return turn_of(player, State(move.step))
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "advice"),
+    [
+        ("count: Uint8", "count: int", 7, "State.count: an int needs a range"),
+        ("step: Uint8", "step: str", 10, "str has no encoding"),
+        ("step: Uint8", "step: Array[bool]", 10, "needs a size"),
+        ("step: Uint8", "step: bytes", 10, "bytes need a size"),
+        ("step: Uint8", "step: Colour", 10, "class Colour(IntEnum)"),
+        ("step: Uint8", "step: Uint8 | bool", 10, "its own Record"),
+        ("count: Uint8", "count: 'State'", 7, "contains itself"),
+        ("Game[State, Move]", "Game", 12, "class Count(Game[State, Move])"),
+        ("max_moves = 9", "pass", 12, "set `max_moves = 100`"),
+        ("max_moves = 9", "max_moves = 9; terms: Uint8", 13, "terms must be a Record"),
+        ("def start", "def begin", 12, "two methods"),
+        ("State(move.step)", "State(b'x')", 18, "State.count must be int"),
+        ("State(move.step)", "move", 18, "the state must be State"),
+        ("return turn_of(player, State(move.step))", "return state", 18, "return turn_of("),
+        ("return turn_of(player,", "if move.step: return turn_of(player,", 18, "without a result"),
+    ],
+)
+def test_a_bad_declaration_is_located(tmp_path, old, new, line, advice):
+    path = tmp_path / "count.py"
+    path.write_text(GAME.replace(old, new))
+    with pytest.raises(CompileError) as caught:
+        compile_game(load_game(path))
+    assert str(caught.value).startswith(f"{path}:{line}: ")
+    assert advice in caught.value.advice
