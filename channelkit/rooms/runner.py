@@ -1,0 +1,160 @@
+"""Calls a room's handlers and logs what went in. It has no clock and no network."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Final, Generic, TypeVar
+
+import msgspec
+
+from channelkit.errors import Declined, IllegalMove, StorageError
+from channelkit.rooms.room import Member, Room, input_codec
+
+R = TypeVar("R", bound=Room[Any])
+
+CHECK_EVERY_TICKS: Final = 300
+
+
+class _Entry(msgspec.Struct, array_like=True, tag=str.lower):
+    """One line of a log."""
+
+
+class Opened(_Entry):
+    room: str
+    seed: int
+    setup: Any
+
+
+class Joined(_Entry):
+    member: Member
+
+
+class Left(_Entry):
+    member: int
+
+
+class Ticked(_Entry):
+    inputs: list[tuple[int, bytes]]
+
+
+class Signalled(_Entry):
+    signal: Any
+
+
+class Checked(_Entry):
+    digest: str
+
+
+class Terminated(_Entry):
+    pass
+
+
+_ENTRIES = msgspec.json.Decoder(Joined | Left | Ticked | Signalled | Checked | Terminated)
+
+
+class Runner(Generic[R]):
+    """`log` is given each line of the input log, before the handler that it leads to."""
+
+    def __init__(
+        self,
+        kind: type[R],
+        setup: Any = None,
+        *,
+        seed: int = 0,
+        log: Callable[[bytes], object] | None = None,
+    ) -> None:
+        self.room = kind(seed)
+        self._log = log
+        self._joins = 0
+        self._write(Opened(kind.name, seed, setup))
+        self.room.init(setup)
+
+    def join(self, key: str, name: str) -> Member:
+        """Raises Declined."""
+        room, member = self.room, Member(self._joins + 1, key, name)
+        if len(room.members) >= room.max_members:
+            raise Declined("this room is full")
+        room.join_attempt(member)
+        self._write(Joined(member))
+        self._joins += 1
+        room.members[member.id] = member
+        room.join(member)
+        return member
+
+    def leave(self, member: Member) -> None:
+        self._write(Left(member.id))
+        del self.room.members[member.id]
+        self.room.leave(member)
+
+    def tick(self, inputs: Sequence[tuple[Member, Any]] = ()) -> None:
+        room = self.room
+        if self._log:
+            encode = input_codec(type(room)).encode
+            self._write(Ticked([(member.id, encode(each)) for member, each in inputs]))
+        room.ticks += 1
+        room.tick(inputs)
+        if self._log and room.ticks % CHECK_EVERY_TICKS == 0:
+            self._write(Checked(self.digest()))
+
+    def signal(self, signal: Any) -> Any:
+        self._write(Signalled(signal))
+        return self.room.signal(signal)
+
+    def terminate(self) -> None:
+        self._write(Terminated())
+        self.room.terminate()
+        self._write(Checked(self.digest()))
+
+    def digest(self) -> str:
+        """Of the tick's number and every table."""
+        tables = [table.encoded() for table in self.room.tables.values()]
+        return hashlib.sha256(msgspec.msgpack.encode([self.room.ticks, tables])).hexdigest()
+
+    def _write(self, entry: _Entry) -> None:
+        if self._log:
+            self._log(msgspec.json.encode(entry) + b"\n")
+
+
+def replay(kind: type[R], log: Iterable[bytes]) -> Runner[R]:
+    """Runs a log's lines again. Raises StorageError unless they lead to the recorded results."""
+    runner, number = None, 0
+    try:
+        for number, line in enumerate(log, 1):  # noqa: B007
+            if runner:
+                _repeat(runner, _ENTRIES.decode(line))
+                continue
+            opened = msgspec.json.decode(line, type=Opened)
+            if opened.room != kind.name:
+                raise StorageError(f"it is a log of {opened.room!r}, not of {kind.name}")
+            runner = Runner(kind, msgspec.convert(opened.setup, kind.setups), seed=opened.seed)
+    except (msgspec.DecodeError, IllegalMove, Declined, StorageError) as error:
+        raise StorageError(f"line {number} of the log does not replay: {error}") from error
+    if not runner:
+        raise StorageError("the log is empty")
+    return runner
+
+
+def _repeat(runner: Runner[Any], entry: _Entry) -> None:
+    room = runner.room
+
+    def present(member: int) -> Member:
+        found: Member | None = room.members.get(member)
+        if not found:
+            raise StorageError(f"there is no member {member}")
+        return found
+
+    match entry:
+        case Joined(member):
+            runner.join(member.key, member.name)
+        case Left(number):
+            runner.leave(present(number))
+        case Ticked(inputs):
+            decode = input_codec(type(room)).decode
+            runner.tick([(present(number), decode(data)) for number, data in inputs])
+        case Signalled(signal):
+            runner.signal(msgspec.convert(signal, room.signals))
+        case Terminated():
+            runner.terminate()
+        case Checked(digest) if digest != runner.digest():
+            raise StorageError(f"the state after tick {room.ticks} is not the recorded one")
+    room.notices.clear()
+    room.jobs.clear()
