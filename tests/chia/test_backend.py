@@ -13,7 +13,7 @@ from channelkit.backend import submissions as ask
 from channelkit.errors import BackendError, UsageError
 from channelkit.testing.conformance.chain import A, B, Chain
 from channelkit.testing.conformance.tally import add
-from channelkit_backends.chia import ChiaBackend, costs
+from channelkit_backends.chia import ChiaBackend, addresses, costs
 from channelkit_backends.chia.follower import Follower
 from channelkit_backends.chia.node import Node
 from channelkit_backends.chia.rpc import Rpc
@@ -23,20 +23,20 @@ pytestmark = pytest.mark.anyio
 
 WORDS = "abandon " * 23 + "art"
 XCH = 10**12
+NAMES = ("default", "bot", "payee-a", "payee-b")
 
 
 @asynccontextmanager
 async def configured(home, **changes):
     """A backend that is told of the simulator as of any node, so that nothing mints for it."""
     async with open_simulator() as (simulator, url):
-        names = ("default", "bot", "payee-a", "payee-b")
-        for name in names:
+        for name in NAMES:
             if not (home / name).exists():
                 (home / name).write_text(str(Mnemonic.generate(True)))
-        accounts = {name: {"key_file": name} for name in names}
+        accounts = {name: {"key_file": name} for name in NAMES}
         settings = {"network": "simulator0", "node": url, "accounts": accounts, "confirmations": 1}
         async with ChiaBackend.open(settings | changes, home) as backend:
-            accounts = [await backend.account(name) for name in names]
+            accounts = [await backend.account(name) for name in NAMES]
             backend.sandbox = ChiaSandbox(simulator, backend._follower)
             yield Chain(backend, accounts[:2], accounts[2:])
 
@@ -130,7 +130,6 @@ async def test_key_files(tmp_path):
         assert chain.payers[A].payout == chain.payers[B].payout
         assert "abandon" not in str(chain.backend.settings)
         with pytest.raises(UsageError, match="choose from: bot, default"):
-            chain.backend.sandbox = None
             await chain.backend.account("nobody")
     (tmp_path / "bot").write_text(WORDS.replace("art", "zoo"))
     with pytest.raises(UsageError, match="must hold the 24 words") as caught:
@@ -139,10 +138,26 @@ async def test_key_files(tmp_path):
     assert "abandon" not in str(caught.value)
 
 
+async def test_a_payout_address_of_its_own(tmp_path):
+    cold = addresses.encode(bytes(range(32)), "txch")
+
+    def paying_to(address):
+        accounts = {name: {"key_file": name} for name in NAMES}
+        accounts["default"]["payout"] = address
+        return configured(tmp_path, accounts=accounts)
+
+    async with paying_to(f" {cold.upper()} ") as chain:
+        assert chain.payers[A].payout == bytes(range(32))
+    for wrong in (cold[:-1], addresses.encode(bytes(range(32)), "xch"), ""):
+        with pytest.raises(UsageError, match="bad payout address"):
+            async with paying_to(wrong):
+                pass
+
+
 async def test_too_few_coins(tmp_path):
     async with configured(tmp_path) as chain:
         give(chain, A, *[10] * 40)
-        with pytest.raises(BackendError, match="is 105 mojos short"):
+        with pytest.raises(BackendError, match=r"txch1\w+ is 105 mojos short"):
             await chain.payers[A].check_funds(500, 5)
         with pytest.raises(BackendError, match="combine small coins"):
             await chain.payers[A].prepare(400)
@@ -215,7 +230,7 @@ async def test_more_games_than_coins_to_pay_fees_with(tmp_path):
 async def test_history_is_read_once_and_can_be_read_again(chain, monkeypatch):
     channel, node = await chain.live(), chain.backend.node
     await channel.settle(chain.game(0, target=99), chain.game(1))
-    for number in (0, 1, 0, 0, 1, 0):
+    for number in (0, 1, 0, 1, *[0] * 20):
         await channel.play(add(1), number)
     fresh = Follower(node, chain.backend.domain, confirmations=1)
     assert await fresh.observe(channel.terms) == await channel.observe()
@@ -223,7 +238,9 @@ async def test_history_is_read_once_and_can_be_read_again(chain, monkeypatch):
     calls, call = [], node._call
     monkeypatch.setattr(node, "_call", lambda *a, **k: calls.append(a[0]) or call(*a, **k))
     await fresh.observe(channel.terms)
-    assert len(calls) == 3
+    await chain.sandbox.skip(60)
+    await fresh.observe(channel.terms)
+    assert len(calls) == 1 + 3
 
 
 async def test_a_reorganisation_in_the_middle_of_reading(chain, monkeypatch):

@@ -16,6 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from platformdirs import user_cache_path
 
+from channelkit import Options, open_pair
 from channelkit.backend import GameSetup, GameState, Phase, Verdict
 from channelkit.backend import submissions as ask
 from channelkit.errors import BackendError
@@ -107,6 +108,8 @@ class RealNode:
 class FarmedBackend(ChiaBackend):
     """Makes blocks when `head` is called, as the sandbox does."""
 
+    poll_seconds = 0.05
+
     @classmethod
     @asynccontextmanager
     async def open_with_blocks(cls, settings, home):
@@ -149,6 +152,22 @@ def node(tmp_path_factory):
     node = RealNode(tmp_path_factory.mktemp("chia"))
     yield node
     node.stop()
+
+
+@pytest.mark.parametrize(("cheat", "ended"), [(None, "cooperative"), ("stale", "onchain")])
+async def test_a_match(node, cheat, ended, monkeypatch, tmp_path):
+    async def scenario(chain):
+        backend, options = chain.backend, (Options(), Options(cheat=cheat))
+        async with open_pair(100, backend=backend, durable=False, options=options) as (a, b):
+            terms = {"first": "a", "health": 2, "rounds": 10}
+            match = await a.propose("duel", stake=100, terms=terms, bot="still")
+            await (await b.next_proposal()).accept("still")
+            await match.result()
+            settlement = await a.close()
+        assert (settlement.payouts, settlement.ended.value) == ((200, 0), ended)
+
+    monkeypatch.setenv("CHANNELKIT_HOME", str(tmp_path))
+    await node.run(scenario)
 
 
 async def test_a_cooperative_close(node):

@@ -10,7 +10,7 @@ from chia_rs import Coin, G2Element, SpendBundle
 from channelkit.backend import Account, ChannelTerms, Domain, Phase, Submission, Submitter
 from channelkit.backend import submissions as ask
 from channelkit.errors import BackendError, Rejected
-from channelkit_backends.chia import clvm, costs, funding, spends
+from channelkit_backends.chia import addresses, clvm, costs, funding, spends
 from channelkit_backends.chia.coins import ChannelCoins
 from channelkit_backends.chia.fees import Fees
 from channelkit_backends.chia.follower import Follower
@@ -29,7 +29,7 @@ class ChiaAccount(Account):
     def __init__(
         self, wallet: Wallet, node: Node, follower: Follower, fees: Fees, domain: Domain
     ) -> None:
-        self.payout = wallet.payout
+        self.payout = wallet.puzzle_hash
         self._wallet = wallet
         self._node = node
         self._follower = follower
@@ -45,8 +45,9 @@ class ChiaAccount(Account):
     async def check_funds(self, deposit: int, fees: int) -> None:
         balance = await self.balance()
         if balance < deposit + fees:
+            address = addresses.encode(self._wallet.puzzle_hash, self._domain.asset.decode())
             raise BackendError(
-                f"the account is {deposit + fees - balance:,} mojos short: it holds {balance:,},"
+                f"{address} is {deposit + fees - balance:,} mojos short: it holds {balance:,},"
                 f" and needs {deposit:,} to deposit and {fees:,} in reserve for fees"
             )
 
@@ -154,10 +155,10 @@ class ChiaAccount(Account):
                 bundles.append(SpendBundle([carrier.spend(clvm.NIL)], G2Element()))
             change = _amount(coin) - carried - tip
             if change >= _LEAST_SPLIT and owned < _ENOUGH_COINS:
-                outputs.append(Output(self.payout, change // 3))
+                outputs.append(Output(self._wallet.puzzle_hash, change // 3))
                 change -= change // 3
             if change or not outputs:
-                outputs.append(Output(self.payout, change))
+                outputs.append(Output(self._wallet.puzzle_hash, change))
             bundles.append(await self._wallet.spend(coin, outputs, alongside))
         return SpendBundle.aggregate(bundles)
 

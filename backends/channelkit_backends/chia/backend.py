@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from os import urandom
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, Self
 
@@ -16,9 +15,9 @@ from channelkit.backend import (
     Settings,
     parse_settings,
 )
-from channelkit.errors import BackendError, UnknownName
+from channelkit.errors import BackendError, UnknownName, UsageError
 from channelkit.program import Program
-from channelkit_backends.chia import costs
+from channelkit_backends.chia import addresses, costs
 from channelkit_backends.chia.account import ChiaAccount
 from channelkit_backends.chia.coins import BLOCK_SECONDS, CONTRACT
 from channelkit_backends.chia.fees import LEAST_RATE, Fees
@@ -29,7 +28,6 @@ from channelkit_backends.chia.node import Network, Node
 from channelkit_backends.chia.rpc import open_rpc
 from channelkit_backends.chia.sandbox import (
     CONFIRMATIONS,
-    PLAY_MONEY,
     ChiaSandbox,
     PlayAccount,
     open_simulator,
@@ -38,7 +36,7 @@ from channelkit_backends.chia.translation import translate
 from channelkit_backends.chia.wallets import KeyWallet, RpcWallet, Wallet, read_seed
 
 if TYPE_CHECKING:
-    from channelkit_backends.chia.config import Config
+    from channelkit_backends.chia.config import AccountConfig, Config
 
 _GENESIS: Final = {
     "mainnet": "ccd5bb71183532bff220ba46c268991a3ff07eb358e8255a65c30a2dce0e5fbb",
@@ -117,22 +115,12 @@ class ChiaBackend(Backend):
         return costs.price(program)
 
     def address(self, payout: bytes) -> str:
-        from chia_wallet_sdk import Address
-
-        if len(payout) != 32:
-            raise ValueError("a puzzle hash is 32 bytes")
-        return str(Address(payout, self._network.network_prefix).encode())
+        return addresses.encode(payout, self._network.network_prefix)
 
     async def account(self, name: str) -> ChiaAccount:
+        # One object for each name, since it knows which coins are spoken for.
         if name not in self._accounts:
-            parts = (self.node, self._follower, self._fees, self.domain)
-            if self.sandbox:
-                wallet = KeyWallet(self.node, self.domain.network, urandom(32), addresses=1)
-                self._accounts[name] = account = PlayAccount(wallet, *parts)
-                account.sandbox = self.sandbox
-                self.sandbox.mint(account.payout, PLAY_MONEY)
-            else:
-                self._accounts.setdefault(name, ChiaAccount(await self._wallet(name), *parts))
+            self._accounts.setdefault(name, await self._new_account(name))
         return self._accounts[name]
 
     async def fee(self, work: int) -> int:
@@ -148,14 +136,26 @@ class ChiaBackend(Backend):
     async def observe(self, terms: ChannelTerms) -> Observation:
         return await self._follower.observe(terms)
 
-    async def _wallet(self, name: str) -> Wallet:
-        assert self._config
+    async def _new_account(self, name: str) -> ChiaAccount:
+        parts = (self.node, self._follower, self._fees, self.domain)
+        if self._config is None:
+            assert self.sandbox
+            return PlayAccount(self.sandbox, *parts)
         if name not in self._config.accounts:
             raise UnknownName("chia account", name, self._config.accounts)
-        account = self._config.accounts[name]
+        config = self._config.accounts[name]
+        account = ChiaAccount(await self._wallet(config, self._config.certificates), *parts)
+        if config.payout is not None:
+            try:
+                account.payout = addresses.decode(config.payout, self._network.network_prefix)
+            except ValueError as error:
+                raise UsageError(f"bad payout address for the account {name}: {error}") from None
+        return account
+
+    async def _wallet(self, account: "AccountConfig", node_certificates: Path | None) -> Wallet:
         if key_file := _locate(self._home, account.key_file):
             return KeyWallet(self.node, self.domain.network, read_seed(key_file))
-        certificates = _locate(self._home, account.certificates or self._config.certificates)
+        certificates = _locate(self._home, account.certificates or node_certificates)
         connection = open_rpc("wallet", str(account.wallet), certificates)
         rpc = await self._connections.enter_async_context(connection)
         return await RpcWallet.connect(rpc, self._network, account.fingerprint)

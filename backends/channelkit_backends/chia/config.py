@@ -37,6 +37,7 @@ class AccountConfig(_Table):
     wallet: _Url | None = None
     certificates: Path | None = None
     fingerprint: int | None = None
+    payout: str | None = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

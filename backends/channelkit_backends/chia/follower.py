@@ -28,6 +28,7 @@ class _Trail(NamedTuple):
 
     coins: ChannelCoins
     steps: Sequence[_Step]
+    complete_at: Block | None = None
 
 
 class Follower:
@@ -53,16 +54,19 @@ class Follower:
 
     async def _follow(self, terms: ChannelTerms) -> tuple[Block, Sequence[_Step]]:
         while True:
-            coins, known = self._trails.get(terms.id) or self._start(terms)
+            coins, known, complete_at = self._trails.get(terms.id) or self._start(terms)
             peak = await self._node.peak()
+            if peak == complete_at:
+                return peak, known
             steps = await self._still_standing(known, peak)
             found = await self._spends_after(coins, steps[-1].after, peak)
             # Answers from two sides of a reorganisation must never be kept together.
             if found and await self._node.header_hash(peak.height) != peak.header_hash:
                 continue
             steps = [*steps, *found] if found else steps
-            self._keep(terms.id, _Trail(coins, steps))
-            if len(found) < _STEPS_AT_ONCE:
+            is_complete = len(found) < _STEPS_AT_ONCE
+            self._keep(terms.id, _Trail(coins, steps, peak if is_complete else None))
+            if is_complete:
                 return peak, steps
 
     def _start(self, terms: ChannelTerms) -> _Trail:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from os import urandom
 from typing import TYPE_CHECKING, Final
 
 from chia_rs import Coin
@@ -10,14 +11,17 @@ from chia_rs.sized_bytes import bytes32
 from chia_rs.sized_ints import uint64
 from msgspec.structs import replace
 
-from channelkit.backend import MAX_AMOUNT, GameState, Head, Reader, Sandbox
+from channelkit.backend import MAX_AMOUNT, Domain, GameState, Head, Reader, Sandbox
 from channelkit.program import Program
 from channelkit_backends.chia import clvm, spends
 from channelkit_backends.chia.account import ChiaAccount
 from channelkit_backends.chia.coins import BLOCK_SECONDS, Action, blocks, referee_puzzle
+from channelkit_backends.chia.fees import Fees
 from channelkit_backends.chia.follower import Follower
 from channelkit_backends.chia.limits import MOST_COINS
+from channelkit_backends.chia.node import Node
 from channelkit_backends.chia.translation import translate
+from channelkit_backends.chia.wallets import KeyWallet
 
 if TYPE_CHECKING:
     from chia_wallet_sdk import FullNodeSimulator
@@ -56,7 +60,10 @@ class ChiaSandbox(Sandbox):
         ticks = int(time.monotonic() - self._last_tick) // BLOCK_SECONDS
         self._last_tick += ticks * BLOCK_SECONDS
         self._add_blocks(max(ticks, self.simulator.height() < self._busy_until))
-        return Head(self.simulator.header_hash(), self.simulator.height() * BLOCK_SECONDS)
+        # Watchers look again only when the head changes, and a player at a sandbox should not have
+        # to wait a whole block for that.
+        marker = self.simulator.header_hash() + int(time.monotonic()).to_bytes(8)
+        return Head(marker, self.simulator.height() * BLOCK_SECONDS)
 
     def mint(self, payout: bytes, amount: int) -> Coin:
         new = self.simulator.new_coin(payout, min(amount, MAX_AMOUNT))
@@ -96,11 +103,17 @@ class ChiaSandbox(Sandbox):
 class PlayAccount(ChiaAccount):
     """Money is free here: the simulator makes up any shortfall."""
 
-    sandbox: ChiaSandbox
+    def __init__(
+        self, sandbox: ChiaSandbox, node: Node, follower: Follower, fees: Fees, domain: Domain
+    ) -> None:
+        wallet = KeyWallet(node, domain.network, urandom(32), count=1)
+        super().__init__(wallet, node, follower, fees, domain)
+        self._sandbox = sandbox
+        sandbox.mint(self.payout, PLAY_MONEY)
 
     async def check_funds(self, deposit: int, fees: int) -> None:
         while (shortfall := deposit + fees - await self.balance()) > 0:
-            self.sandbox.mint(self.payout, shortfall)
+            self._sandbox.mint(self.payout, shortfall)
 
     async def _choose(
         self, owned: Sequence[Coin], amount: int, most: int = MOST_COINS
@@ -109,4 +122,4 @@ class PlayAccount(ChiaAccount):
         chosen = await super()._choose(owned, amount, most)
         if sum(int(coin.amount) for coin in chosen) >= amount and self._promised.isdisjoint(chosen):
             return chosen
-        return [self.sandbox.mint(self.payout, amount + PLAY_MONEY)]
+        return [self._sandbox.mint(self.payout, amount + PLAY_MONEY)]

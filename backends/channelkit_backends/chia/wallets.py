@@ -8,7 +8,7 @@ from chia_rs import AugSchemeMPL, Coin, PrivateKey, SpendBundle, tree_hash
 from msgspec import Struct
 
 from channelkit.errors import BackendError, UsageError
-from channelkit_backends.chia import clvm
+from channelkit_backends.chia import addresses, clvm
 from channelkit_backends.chia.clvm import Condition
 from channelkit_backends.chia.coins import Locked
 from channelkit_backends.chia.node import CoinRecord, Network, Node
@@ -25,7 +25,8 @@ class Output(NamedTuple):
 
 
 class Wallet(Protocol):
-    payout: bytes
+    puzzle_hash: bytes
+    """Where it receives money."""
 
     async def coins(self) -> list[Coin]:
         """Confirmed and unspent."""
@@ -41,7 +42,7 @@ class KeyWallet:
     """Standard coins at a key's first unhardened addresses, as any Chia wallet derives them."""
 
     def __init__(
-        self, node: Node, signing_data: bytes, seed: bytes, addresses: int = _ADDRESSES
+        self, node: Node, signing_data: bytes, seed: bytes, count: int = _ADDRESSES
     ) -> None:
         from chia_wallet_sdk import Constants, SecretKey
 
@@ -50,12 +51,12 @@ class KeyWallet:
         self._keys: dict[bytes, tuple[PrivateKey, bytes]] = {}
         parent = SecretKey.from_seed(seed).derive_unhardened_path(list(_WALLET_PATH))
         standard = Constants.p2_delegated_puzzle_or_hidden_puzzle()
-        for index in range(addresses):
+        for index in range(count):
             synthetic = parent.derive_unhardened(index).derive_synthetic()
             key = PrivateKey.from_bytes(synthetic.to_bytes())
             puzzle = clvm.curry(standard, bytes(key.get_g1()))
             self._keys[bytes(tree_hash(puzzle))] = key, puzzle
-        self.payout = next(iter(self._keys))
+        self.puzzle_hash = next(iter(self._keys))
 
     async def coins(self) -> list[Coin]:
         return await self._node.unspent(self._keys)
@@ -111,14 +112,12 @@ class _SignedReply(Struct):
 class RpcWallet:
     """The player's own wallet signs each spend, so its key never reaches us."""
 
-    def __init__(self, rpc: Rpc, payout: bytes) -> None:
+    def __init__(self, rpc: Rpc, puzzle_hash: bytes) -> None:
         self._rpc = rpc
-        self.payout = payout
+        self.puzzle_hash = puzzle_hash
 
     @classmethod
     async def connect(cls, rpc: Rpc, network: Network, fingerprint: int | None) -> Self:
-        from chia_wallet_sdk import Address
-
         theirs = (await rpc.call("get_network_info", Network)).network_name
         if theirs != network.network_name:
             raise BackendError(f"{rpc.name} is on {theirs!r}, not {network.network_name!r}")
@@ -128,7 +127,7 @@ class RpcWallet:
         method = "get_next_address"
         reply = await rpc.call(method, _AddressReply, wallet_id=_XCH_WALLET, new_address=False)
         try:
-            return cls(rpc, Address.decode(reply.address).puzzle_hash)
+            return cls(rpc, addresses.decode(reply.address, network.network_prefix))
         except ValueError:
             raise BackendError(f"{rpc.name} gave a malformed address") from None
 
