@@ -18,7 +18,7 @@ from channelkit.protocol.record import Ending, Settlement
 from channelkit.runtime.pair import open_pair
 from channelkit.testing.conformance.chain import A, B, Chain
 from channelkit.testing.conformance.tally import Tally
-from channelkit.testing.vectors import Inputs, vectors
+from channelkit.testing.vectors import Case, vectors
 
 _STAKE = 100
 _PATIENCE_SECONDS = 500
@@ -36,7 +36,7 @@ class Vectors:
             f"{vector.name}: {case.name}"
             for vector in accepted
             for case in vector.cases
-            if await _execute(chain, vector.program, case.inputs) != case.expected
+            if await _execute(chain, vector.program, case) != case.expected
         ]
         assert not wrong
 
@@ -54,7 +54,8 @@ def _ops(program: Program) -> set[Op]:
     return {each.op for each in statements if isinstance(each, Instruction)}
 
 
-async def _execute(chain: Chain, program: Program, given: Inputs) -> Answer | None:
+async def _execute(chain: Chain, program: Program, case: Case) -> Answer | None:
+    given = case.inputs
     stakes, commitment = (given.stake_a, given.stake_b), chain.backend.commitment(program)
     setup = GameSetup(given.number, commitment, stakes, chain.move_timeout, given.terms)
     before = GameState(setup, given.move_number, given.mover, 0, given.state)
