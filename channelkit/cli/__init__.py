@@ -21,6 +21,8 @@ _COMMANDS: Final = {
     "check": "check:check",
     "games": "listing:games",
     "backends": "listing:backends",
+    "hub": "hub:hub",
+    "lobby": "lobby:lobby",
     "bench": "bench:bench",
 }
 

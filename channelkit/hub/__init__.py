@@ -1,0 +1,6 @@
+"""The hub, where players meet, and its client."""
+
+import lazy_loader
+
+# The names are in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,43 @@
+from .app import create_app
+from .bus import Bus
+from .client import HubClient, open_hub
+from .codes import new_code
+from .config import HubConfig
+from .core import Hub, Service
+from .database import Database
+from .limits import Limits, RateLimit
+from .meeting import HubSitting, Manner, Search
+from .messages import ChatLine, Listing, Offer, Person, Standing
+from .peer import Peer
+from .server import serve_hub
+from .show import Show
+from .signin import HubKey, Proof, SignIn, SignInError
+
+__all__ = [
+    "Bus",
+    "ChatLine",
+    "Database",
+    "Hub",
+    "HubClient",
+    "HubConfig",
+    "HubKey",
+    "HubSitting",
+    "Limits",
+    "Listing",
+    "Manner",
+    "Offer",
+    "Peer",
+    "Person",
+    "Proof",
+    "RateLimit",
+    "Search",
+    "Service",
+    "Show",
+    "SignIn",
+    "SignInError",
+    "Standing",
+    "create_app",
+    "new_code",
+    "open_hub",
+    "serve_hub",
+]
