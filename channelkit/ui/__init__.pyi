@@ -1,6 +1,7 @@
 from .screen import Palette, Screen, button, clickable
 from .terminal.app import run_terminal
-from .web.match import run_web
+from .terms import offer_rows
+from .web.match import run_web, show_match
 from .web.replay import run_web_replay
 from .web.server import open_site, until_left
 from .web.site import Scene, Site
@@ -12,9 +13,11 @@ __all__ = [
     "Site",
     "button",
     "clickable",
+    "offer_rows",
     "open_site",
     "run_terminal",
     "run_web",
     "run_web_replay",
+    "show_match",
     "until_left",
 ]

@@ -26,6 +26,10 @@ LEAVING: Final = (
     "Leaving does not stop the match. If your clock runs out or a dispute goes unanswered, you can "
     "lose your stake. `channelkit resume` carries on from here."
 )
+LEAVING_REMATCH: Final = (
+    "The rematch has not started. If its channel is already being funded, `channelkit resume` "
+    "carries on from here."
+)
 RESIGNING: Final = "You give up as soon as it is your turn, and get what a timeout would pay you."
 
 _ENDINGS: Final = {
@@ -52,6 +56,7 @@ class Presenter:
         self.listeners: list[Listener] = []
         """Called with each event, and with None when anything else may have changed."""
         self.resigning = False
+        self.halted = False
         self.left = anyio.Event()
         self._leaves_when_paid = False
         self._reopening = False
@@ -83,6 +88,13 @@ class Presenter:
     def at_stake(self) -> bool:
         """Whether leaving now would leave money in the channel."""
         return self.sitting.channel.settlement is None or self._reopening
+
+    @property
+    def leaving(self) -> tuple[str, str]:
+        """The question to ask before leaving with something at stake, and its explanation."""
+        if self._reopening:
+            return "Call off the rematch?", LEAVING_REMATCH
+        return "Your money is still in the channel", LEAVING
 
     @property
     def can_resign(self) -> bool:
@@ -120,8 +132,8 @@ class Presenter:
 
     def resign(self) -> None:
         """Only the player to move may resign, so each game is given up as its turn comes."""
+        self.resigning = True
         if match := self.sitting.match:
-            self.resigning = True
             match.set_bot(None)
         self.changed()
 
@@ -166,6 +178,7 @@ class Presenter:
         try:
             await channel.settled()
         except ChannelkitError as error:
+            self.halted = True
             self.tell(f"The channel has halted: {error}", "bad")
 
     async def tick(self) -> None:

@@ -16,7 +16,7 @@ from channelkit.play.table import Table
 from channelkit.runtime.sitting import Sitting
 from channelkit.ui.menu import awaits_person
 from channelkit.ui.plain import printable
-from channelkit.ui.presenter import LEAVING, RESIGNING, Line, Presenter, presenting
+from channelkit.ui.presenter import RESIGNING, Line, Presenter, presenting
 from channelkit.ui.screen import Palette, Screen, screen_of
 from channelkit.ui.terminal import frame
 from channelkit.ui.terminal.generic import GenericScreen
@@ -175,7 +175,7 @@ class MatchApp(App[None]):
         answers: dict[str, Callable[[], None]] = {"Leave now": presenter.leave}
         if presenter.can_resign:
             answers = {"Resign, then leave": lambda: presenter.leave(resign=True), **answers}
-        self._ask("Your money is still in the channel", LEAVING, answers)
+        self._ask(*presenter.leaving, answers)
 
     def _ask(self, title: str, text: str, answers: dict[str, Callable[[], None]]) -> None:
         def answered(answer: str | None) -> None:

@@ -11,12 +11,16 @@ from channelkit.play.table import Table
 from channelkit.runtime.sitting import Sitting
 from channelkit.ui.menu import Menu, awaits_person
 from channelkit.ui.plain import plain
-from channelkit.ui.presenter import LEAVING, RESIGNING, Presenter, presenting
+from channelkit.ui.presenter import RESIGNING, Presenter, presenting
 from channelkit.ui.web.boards import GENERIC, RECENT_MOVES, PastMove, WebBoard
 from channelkit.ui.web.server import Announce, open_site, say, until_left
 from channelkit.ui.web.site import Scene, Site
 
 MENU_PAGE: Final = 64
+STAYING: Final = (
+    "Your money is still in the channel",
+    "You go back once it has paid out. To leave a match that is still on, you must resign it.",
+)
 
 Index = Annotated[int, Meta(ge=0)]
 
@@ -59,7 +63,8 @@ class MatchScene(Scene):
     script = "/static/match.js"
     commands = Choose | Browse | Resign | Rematch | Leave
 
-    def __init__(self, site: Site, presenter: Presenter, *, exit_label: str = "Leave") -> None:
+    def __init__(self, site: Site, presenter: Presenter, exit_label: str | None = None) -> None:
+        """With an `exit_label`, leaving leads to another scene, and so must wait for the payout."""
         self.presenter = presenter
         self._site = site
         self._exit_label = exit_label
@@ -100,8 +105,18 @@ class MatchScene(Scene):
             "canResign": presenter.can_resign,
             "canRematch": presenter.can_rematch,
             "atStake": presenter.at_stake,
-            "words": {"leaving": LEAVING, "resigning": RESIGNING, "exit": self._exit_label},
+            "canWalkAway": self._can_walk_away,
+            "words": {
+                "leaving": presenter.leaving if self._can_walk_away else STAYING,
+                "resigning": RESIGNING,
+                "exit": self._exit_label or "Leave",
+            },
         }
+
+    @property
+    def _can_walk_away(self) -> bool:
+        paid = self.presenter.sitting.channel.settlement is not None
+        return self._exit_label is None or paid or self.presenter.halted
 
     def _table(self, table: Table) -> dict[str, Any]:
         shown, choosing = self._of(table), awaits_person(table)
@@ -136,7 +151,7 @@ class MatchScene(Scene):
             case Rematch():
                 self.presenter.rematch()
             case Leave():
-                self.presenter.leave(resign=command.resign)
+                self.presenter.leave(resign=command.resign or not self._can_walk_away)
 
     def _find(self, wanted: str) -> Table:
         for table in self.presenter.tables:
@@ -159,6 +174,13 @@ class MatchScene(Scene):
             raise
         except Exception as error:
             raise UsageError(f"the game's code failed: {error!r}") from error
+
+
+async def show_match(site: Site, sitting: Sitting, exit_label: str) -> None:
+    """Show a sitting on a site that has other scenes, until it has paid and the person leaves."""
+    async with presenting(sitting) as presenter:
+        site.show(MatchScene(site, presenter, exit_label))
+        await until_left(site, presenter.left, needed=lambda: presenter.at_stake)
 
 
 async def run_web(sitting: Sitting, announce: Announce = say) -> None:

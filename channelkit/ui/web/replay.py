@@ -26,9 +26,10 @@ class ReplayScene(Scene):
 
     def __init__(self, site: Site, replay: Replay) -> None:
         self.left = anyio.Event()
-        self._site = site
         self._replay = replay
         self._games = list(replay.games.values())
+        played = {each.deal.name: each.deal.rules for each in self._games}
+        self._boards = {name: WebBoard(site, rules) for name, rules in played.items()}
         self._at = Seek(0, 0)
 
     def handle(self, command: Seek | Leave) -> None:
@@ -53,7 +54,7 @@ class ReplayScene(Scene):
         count = self._at.moves
         played = game.moves[max(0, count - RECENT_MOVES) : count]
         recent = [(each.mover, each.move, each.state) for each in played]
-        table = WebBoard(self._site, game.deal.rules).table(_position(game, count), recent)
+        table = self._boards[game.deal.name].table(_position(game, count), recent)
         on_chain = bool(played) and played[-1].on_chain
         return table | {"id": str(game.first.setup.number), "onChain": on_chain}
 

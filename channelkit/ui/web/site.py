@@ -85,6 +85,7 @@ class Site:
         self._ticket = token_urlsafe(24)
         self._key = token_urlsafe(32)
         self._files = {f"/static/{each.name}": each for each in STATIC.iterdir()}
+        self._texts: dict[str, str] = {}
         self._files["/"] = STATIC / "index.html"
         self._folders: dict[Path, int] = {}
         self.app = Starlette(
@@ -116,11 +117,19 @@ class Site:
         self._files[url] = path
         return url
 
+    def publish_text(self, name: str, text: str) -> str:
+        """The same for generated text. The name's suffix gives its type."""
+        url = f"/generated/{name}"
+        self._texts[url] = text
+        return url
+
     async def _file(self, request: Request) -> Response:
-        path = self._files.get(request.scope["path"])
-        if path is None:
-            return Response("Not found", 404, HEADERS, "text/plain")
-        return FileResponse(path, headers=HEADERS, media_type=MEDIA_TYPES[path.suffix])
+        url = request.scope["path"]
+        if path := self._files.get(url):
+            return FileResponse(path, headers=HEADERS, media_type=MEDIA_TYPES[path.suffix])
+        if url in self._texts:
+            return Response(self._texts[url], 200, HEADERS, MEDIA_TYPES[Path(url).suffix])
+        return Response("Not found", 404, HEADERS, "text/plain")
 
     async def _link(self, socket: WebSocket) -> None:
         if socket.headers.get("origin") != self.origin:

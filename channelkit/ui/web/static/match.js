@@ -30,9 +30,18 @@ export default function mount(root, send) {
 
   async function leave() {
     if (!data.atStake) return send({ type: "leave" });
-    const answers = [...(data.canResign ? ["Resign, then leave"] : []), "Leave now"];
-    const answer = await ask("Your money is still in the channel", data.words.leaving, answers);
-    if (answer >= 0) send({ type: "leave", resign: answer < answers.length - 1 });
+    const answers = [
+      (data.canResign || !data.canWalkAway) && {
+        label: data.canResign ? "Resign, then leave" : "Leave when paid",
+        resign: true,
+      },
+      data.canWalkAway && { label: "Leave now", resign: false },
+    ].filter(Boolean);
+    const answer = await ask(
+      ...data.words.leaving,
+      answers.map(({ label }) => label),
+    );
+    if (answer >= 0) send({ type: "leave", resign: answers[answer].resign });
   }
 
   function pick(index) {
