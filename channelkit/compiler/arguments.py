@@ -15,7 +15,7 @@ from channelkit.compiler import logic
 from channelkit.compiler.frames import Compiler, Variables
 from channelkit.compiler.values import Fields, Tuple, Unsupported, Value, expect_int
 from channelkit.rules import Record
-from channelkit.rules.annotations import enum_schema
+from channelkit.rules.annotations import enum_schema, require_plain
 
 signature_of: Callable[[Any], Signature] = cache(inspect.signature)
 
@@ -55,8 +55,7 @@ def new_record(
     c: Compiler, cls: type[Record], arguments: Sequence[Value], keywords: Variables
 ) -> Value:
     given = matched(cls.__name__, signature_of(cls), arguments, keywords)
-    if hasattr(cls, "__post_init__"):
-        raise Unsupported("__post_init__ is not compiled; check with require(...) in the rules")
+    require_plain(cls)
     if len(given) < len(cls.__struct_fields__):
         for field in msgspec.structs.fields(cls):
             if field.name not in given:

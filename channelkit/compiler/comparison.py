@@ -4,6 +4,7 @@ from functools import partial, reduce
 
 from channelkit.compiler import layout, logic, strings
 from channelkit.compiler.builder import Builder
+from channelkit.compiler.merging import choose
 from channelkit.compiler.shapes import is_ordered, join, possible_tags, shape_of, variant_key
 from channelkit.compiler.values import (
     FALSE,
@@ -19,6 +20,7 @@ from channelkit.compiler.values import (
     Value,
     Variant,
     View,
+    expect_int,
     name_of,
     number,
 )
@@ -40,7 +42,8 @@ def truth(b: Builder, value: Value) -> Int:
         case Variant() if "value" not in map(variant_key, value.schema.variants):
             return logic.negation(b, is_none(b, value))
         case Variant():
-            raise Unsupported("both None and zero are false; write `is None` or `is not None`")
+            either = choose(b, is_none(b, value), lambda: FALSE, lambda: truth(b, value))
+            return logic.truth(b, expect_int(either))
     raise Unsupported(f"{name_of(value)} is not a condition; compare it with something")
 
 

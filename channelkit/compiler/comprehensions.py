@@ -148,3 +148,19 @@ def search(c: Compiler, source: Value, wanted: bool) -> Int:
 
     _Walk(c, visit, stop_if_found).over(source)
     return Int(result, 0, bool)
+
+
+def first(c: Compiler, source: Value) -> sequences.Sequence:
+    """The first item of `source`, if it has one. Later ones are never worked out."""
+    b = c.b
+    found = b.new_word(0, 1)
+    b.copy(b.constant(0), found)
+    collector = sequences.Collector(b)
+
+    def visit(item: Value, times: int) -> None:
+        collector.put(number(0), item)
+        b.copy(b.constant(1), found)
+        b.emit(Op.BREAK)
+
+    _Walk(c, visit, lambda: b.when(Int(found), partial(b.emit, Op.BREAK))).over(source)
+    return collector.finish(Int(found))

@@ -32,7 +32,7 @@ _ADVICE: dict[type[ast.expr], str] = {
     ast.GeneratorExp: "a generator must go straight into a built-in; write [...] instead of (...)",
     ast.NamedExpr: "`:=` is not supported; assign on a line of its own",
 }
-_CONSUMERS = (any, all, sum, min, max, sorted, tuple, list, set, frozenset, bytes)
+_CONSUMERS = (any, all, next, sum, min, max, sorted, tuple, list, set, frozenset, bytes)
 
 
 def evaluate(c: Compiler, node: ast.expr) -> Value:

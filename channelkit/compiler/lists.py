@@ -105,7 +105,7 @@ def _looped_over(node: ast.expr) -> Iterator[str]:
             yield name
         case ast.IfExp(_, one, other):
             yield from (*_looped_over(one), *_looped_over(other))
-        case ast.Call(ast.Name("enumerate" | "zip" | "reversed"), arguments):
+        case ast.Call(ast.Name("enumerate" | "map" | "zip" | "reversed"), arguments):
             for argument in arguments:
                 yield from _looped_over(argument)
 
@@ -118,7 +118,12 @@ def owned(c: Compiler, node: ast.expr) -> tuple[str, Sequence]:
             f"{name_of(value)} cannot be changed; write new = replaced(array, index, item),"
             " or work on a copy made with list(...)"
         )
-    if not isinstance(node, ast.Name) or c.frame.variables.get(_flag(node.id)) != TRUE:
+    if not isinstance(node, ast.Name):
+        raise Unsupported(
+            "a list inside another value cannot be changed; use one flat list,"
+            " or write rows[y] = replaced(rows[y], x, item)"
+        )
+    if c.frame.variables.get(_flag(node.id)) != TRUE:
         raise Unsupported(
             "this list may be shared, or a loop is going through it;"
             " change a copy of its own, as in `cards = list(cards)`"

@@ -121,6 +121,8 @@ def _contains(c: Compiler, container: Value, wanted: Value) -> Int:
     if isinstance(container, Tuple) and len(container.items) <= MAX_LISTED_CHOICES:
         tests = (comparison.equal(b, wanted, item) for item in container.items)
         return reduce(partial(logic.either, b), tests, FALSE)
+    if isinstance(container, View) and container.kind is not range:
+        raise Unsupported("`in` needs a sequence; write any(x == wanted for x in ...)")
     wanted = searchable(b, container, wanted)
     if isinstance(container, View) and container.consecutive_from and isinstance(wanted, Int):
         start = container.consecutive_from

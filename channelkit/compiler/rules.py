@@ -6,7 +6,7 @@ from functools import cache
 from inspect import get_annotations, isabstract
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
-from channelkit.compiler.entry import Schemas, compile_move
+from channelkit.compiler.entry import U32, Schemas, compile_move
 from channelkit.compiler.source import CompileError, place_of_class
 from channelkit.errors import IllegalMove
 from channelkit.program import Result
@@ -48,7 +48,12 @@ class Rules(Generic[State, Move]):
     def start(self, context: Context) -> Result:
         """The turn, A's share and the state before the first move. IllegalMove refuses terms."""
         game = self.bind(context)
-        step = game.start()
+        if not 1 <= game.max_moves <= U32:
+            raise IllegalMove(f"max_moves must be from 1 to {U32:,}, not {game.max_moves:,}")
+        try:
+            step = game.start()
+        except _FAILURES as error:
+            raise IllegalMove(f"{game.name} cannot start on these terms: {error!r}") from error
         return int(step.turn), step.share_a(game), self.state.encode(step.state)
 
     def max_moves(self, context: Context) -> int:
@@ -108,6 +113,8 @@ def _schemas(game: type[Game[Any, Any]]) -> Schemas:
         raise refuse(f"name the types of state and move: class {game.__name__}(Game[State, Move])")
     if isabstract(game):
         raise refuse("a game needs two methods: start(self) and play(self, state, move, player)")
+    if game.__init__ is not Game.__init__:
+        raise refuse("a game's __init__ is not compiled; use a @property or a class constant")
     if not hasattr(game, "max_moves") or callable(game.max_moves):
         raise refuse("every game must end; set `max_moves = 100`, or make it a @property")
     terms = schema(_terms_annotation(game), "terms")

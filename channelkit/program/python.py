@@ -48,7 +48,12 @@ _FAILURES = (ValueError, ArithmeticError, IndexError, struct.error)
 def generate(program: Program) -> Run:
     def refuse(*inputs: Any) -> NoReturn:
         if program.explain:
-            program.explain(*inputs)
+            try:
+                program.explain(*inputs)
+            except IllegalMove:
+                raise
+            except Exception as error:  # a slip in a message must not hide a peer's illegal move
+                raise IllegalMove(REFUSAL) from error
         raise IllegalMove(REFUSAL)
 
     scope: dict[str, Any] = {

@@ -26,7 +26,9 @@ class BadType(RulesError):
     """An annotation has no encoding. Names the record's field, if it is on one."""
 
     def __init__(self, advice: str, record: type | None = None, field: str = "") -> None:
-        super().__init__(f"{record.__name__}.{field}: {advice}" if record else advice)
+        super().__init__(
+            f"{record.__name__}{'.' * bool(field)}{field}: {advice}" if record else advice
+        )
         self.advice, self.record, self.field = advice, record, field
 
 
@@ -97,6 +99,7 @@ class _Reader:
     def _record(self, cls: type[Record], arguments: tuple[Any, ...]) -> Schema:
         if cls in self.enclosing:
             raise BadType(f"{cls.__name__} contains itself; use an Array and indexes into it")
+        require_plain(cls)
         parameters = getattr(cls, "__parameters__", ())
         variables = dict(zip(parameters, map(self.read, arguments), strict=False))
         reader = _Reader(variables, (*self.enclosing, cls))
@@ -111,6 +114,13 @@ class _Reader:
             except BadType as error:
                 raise (error if error.record else BadType(error.advice, cls, name)) from None
         return RecordSchema(cls, cls.__struct_fields__, tuple(items))
+
+
+def require_plain(cls: type[Record]) -> None:
+    """Programs build and compare records field by field, so Python must do the same."""
+    custom = any("__eq__" in vars(base) for base in cls.__mro__ if issubclass(base, Record))
+    if custom or hasattr(cls, "__post_init__") or not cls.__struct_config__.eq:
+        raise BadType("a Record cannot change == or have __post_init__; use a named method", cls)
 
 
 def _integer(bound: object) -> IntSchema:

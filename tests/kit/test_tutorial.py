@@ -87,7 +87,7 @@ def test_check_catches_the_generous_timeout(reader, tmp_path):
     generous = rules.replace("call=side))", "call=side), timeout_share=self.pot // 2)")
     (tmp_path / "generous.py").write_text(generous)
     output = reader.run(f"channelkit check {tmp_path / 'generous.py'} --matches 20", status=1)
-    assert "A gets 100 by withholding move 6" in output
+    assert re.search(r"A gets \d+ by withholding move 6, and at most 0", output)
 
 
 def test_a_new_package_passes_its_own_tests(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 
 from channelkit.compiler import compile_game
 from channelkit.rules import OVER, Context, IllegalMove, NoTerms
+from channelkit.testing.programs.sampler import Sampler
 from tests.rules.harness import agreed, answer, load, rules_for
 
 RANGES = [(-9, 9), (-7, -2), (3, 11), (0, 1)]
@@ -101,6 +102,9 @@ SNIPPETS = {
                 best = x
         return best
     """,
+    "next stops early": "return next((x + y for x in xs for y in range(n) if 6 // x > y), -1)",
+    "map": "return sum(map(cached, xs)) + any(map(lambda x: 6 // x == n, xs))",
+    "an optional number as a condition": "return TABLE.get(n) or (n - 3 if xs else None) or 9",
     "any stops at the first": "return any(6 // x == n for x in xs)",
     "messages with values": """
         require(n != 3, f"{('one', 'two', 'three')[len(xs)]} is " + "wrong")
@@ -215,3 +219,14 @@ def test_the_id_depends_on_the_rules_alone():
     body = '"""Documented."""\nx: int = b * 3  # renamed\nrequire(x < 99, "large")\nreturn x'
     assert rules_for("b: Uint8", body, helpers="def unused(): open('x')").program == first.program
     assert rules_for("b: Uint8", body.replace("99", "98")).program.id != first.program.id
+
+
+def test_the_id_is_the_same_on_every_python():
+    """A change here changes every game's id, so players must upgrade together."""
+    assert compile_game(Sampler).program.id.hex()[:16] == "305bbd7c66a826e6"
+
+
+def test_a_slip_in_a_message_still_refuses_the_move():
+    rules = rules_for("a: Uint8", "if a: raise IllegalMove(f'{None:d}')\nreturn 0")
+    with pytest.raises(IllegalMove, match="the rules refuse"):
+        rules.program.run(bytes(32), 0, 1, 1, b"", 0, 0, bytes(17), b"\1")

@@ -73,7 +73,8 @@ BODY
 
 # The choices up to the first "|" need no further depth.
 _GRAMMAR = {
-    "int": """a; b; c; d; a; b; <literal>; <literal>; point.x; pair[0]; pair[1]; len(few); row[b % 5]
+    "int": """a; b; c; d; a; b; <literal>; <literal>; point.x; pair[0]; pair[1]; len(few);
+        row[b % 5]
         | (<int> + <int>); (<int> - <int>); (<small> * <int>); (<int> // <divisor>);
         (<int> % <divisor>); (<int> & <int>); (<int> ^ <int>); (<int> BAR <int>); (~<int>);
         (-<int>); (<int> << <index>); (<int> >> <index>); (<int> >> d * 3); (<small> ** 2);
@@ -112,7 +113,7 @@ _GRAMMAR = {
         tuple(a + e for a in range(2) for e in <items>)[:7]; tuple(sorted(set(<array>)))""",
     "items": """few; row; range(3); range(b % 5); pair | range(11); <array>; reversed(<array>);
         range(<small>, <small>); range(<index>, -2, -2);
-        [a + b for a, b in enumerate(<array>, 1)]""",
+        [f + g for f, g in enumerate(<array>, 1)]""",
     "pair": """pair; (a, b) | (<int>, <int>); replaced(<pair>, <index> % 2, <int>);
         max(<pair>, <pair>)""",
     "maybe": "maybe; None; a | (<int> if <bool> else <maybe>); PRICES.get(<small>)",

@@ -1,198 +1,36 @@
-"""The built-in functions and methods that rules may call."""
+"""The built-ins on sequences, iterators and constant dicts."""
 
-import hashlib
-import typing
-from collections.abc import Callable
 from dataclasses import replace as changed
 from functools import partial, reduce
-from typing import Any, TypeVar
 
-from channelkit import rules
 from channelkit.compiler import (
     comparison,
-    hashing,
+    comprehensions,
     integers,
     layout,
-    logic,
     operators,
     prelude,
     sequences,
-    strings,
 )
 from channelkit.compiler.comprehensions import collect, search, total
-from channelkit.compiler.frames import Compiler
+from channelkit.compiler.frames import Compiler, Generator
+from channelkit.compiler.intrinsics.registry import INTRINSICS, NOTHING, ONE, ZERO, intrinsic
 from channelkit.compiler.lists import members
 from channelkit.compiler.merging import choose, pick
 from channelkit.compiler.values import (
-    BIG,
     FALSE,
-    LITTLE,
     NONE,
-    TRUE,
-    Fields,
     Int,
     Packed,
     Static,
     Tuple,
     Unsupported,
     Value,
-    Variant,
     View,
     expect_constant,
     expect_int,
-    name_of,
-    not_narrowed,
     number,
 )
-
-Intrinsic = TypeVar("Intrinsic", bound=Callable[..., Value])
-INTRINSICS: dict[Any, Callable[..., Value]] = {}
-ZERO, ONE, NOTHING = number(0), number(1), Tuple(())
-
-
-def intrinsic(*functions: object) -> Callable[[Intrinsic], Intrinsic]:
-    def register(implementation: Intrinsic) -> Intrinsic:
-        INTRINSICS.update(dict.fromkeys(functions, implementation))
-        return implementation
-
-    return register
-
-
-@intrinsic(rules.require)
-def _require(c: Compiler, condition: Value, message: Value = NONE) -> Value:
-    c.b.require(comparison.truth(c.b, condition))
-    return NONE
-
-
-@intrinsic(rules.filled)
-def _filled(c: Compiler, item: Value, length: Value) -> Value:
-    return sequences.repeated(c.b, Tuple((item,)), expect_constant(length, "the length"))
-
-
-@intrinsic(rules.replaced)
-def _replaced(c: Compiler, array: Value, index: Value, item: Value) -> Value:
-    sequence = sequences.expect_sequence(array)
-    at = sequences.checked_index(c.b, sequence, expect_int(index), from_end=False)
-    return sequences.with_item(c.b, sequence, at, item, tuple)
-
-
-@intrinsic(rules.replace)
-def _replace(c: Compiler, record: Value, /, **changes: Value) -> Value:
-    if isinstance(record, Variant):
-        raise not_narrowed()
-    if not isinstance(record, Fields) or not issubclass(record.cls, rules.Record):
-        raise Unsupported(f"replace is for Records; for {name_of(record)} try replaced(...)")
-    if unknown := sorted(changes.keys() - set(record.names)):
-        raise Unsupported(f"there is no field {unknown[0]}; choose from: {', '.join(record.names)}")
-    return changed(record, items=tuple(map(changes.get, record.names, record.items)))
-
-
-@intrinsic(rules.pack)
-def _pack(c: Compiler, *values: Value) -> Packed:
-    return strings.as_bytes(c.b, hashing.pack(c.b, Tuple(values)))
-
-
-@intrinsic(rules.sha256)
-def _sha256(c: Compiler, *values: Value) -> Value:
-    return strings.as_bytes(c.b, strings.sha256(c.b, _pack(c, *values).string))
-
-
-@intrinsic(hashlib.sha256)
-def _hashlib(c: Compiler, *values: Value) -> Value:
-    raise Unsupported("write sha256(data), imported from channelkit.rules")
-
-
-@intrinsic(rules.Game.require_proof)
-def _require_proof(c: Compiler, game: Fields, key: Value, proof: Value, *inputs: Value) -> Value:
-    if game.items[game.names.index("checks_proofs")] == TRUE:
-        hashing.require_proof(c.b, key, proof, inputs)
-    return NONE
-
-
-@intrinsic(vars(rules.Player)["other"].fget)
-def _other(c: Compiler, player: Int) -> Value:
-    return changed(logic.equal(c.b, player, ZERO), kind=rules.Player)
-
-
-@intrinsic(typing.cast)
-def _cast(c: Compiler, kind: Value, value: Value) -> Value:
-    return value
-
-
-@intrinsic(typing.assert_never)
-def _assert_never(c: Compiler, value: Value) -> Value:
-    c.b.fail()
-
-
-@intrinsic(int)
-def _int(c: Compiler, value: Value = ZERO, /) -> Value:
-    return changed(expect_int(value), kind=int)
-
-
-@intrinsic(bool)
-def _bool(c: Compiler, value: Value = FALSE, /) -> Value:
-    return comparison.truth(c.b, value)
-
-
-@intrinsic(abs)
-def _abs(c: Compiler, value: Value, /) -> Value:
-    return integers.absolute(c.b, expect_int(value))
-
-
-@intrinsic(divmod)
-def _divmod(c: Compiler, left: Value, right: Value, /) -> Value:
-    x, y = expect_int(left), expect_int(right)
-    return Tuple((integers.divide(c.b, x, y), integers.modulo(c.b, x, y)))
-
-
-@intrinsic(int.bit_count)
-def _bit_count(c: Compiler, value: Int, /) -> Value:
-    bits = max(map(abs, c.b.bounds(value))).bit_length()
-    return logic.bounded(c.b, expect_int(c.call(prelude.bit_count, value)), 0, bits)
-
-
-def _is_little(order: Value) -> bool:
-    if order not in (BIG, LITTLE):
-        raise Unsupported('write the byte order as "big" or "little"')
-    return order == LITTLE
-
-
-@intrinsic(int.to_bytes)
-def _to_bytes(
-    c: Compiler,
-    value: Value,
-    /,
-    length: Value = ONE,
-    byteorder: Value = BIG,
-    *,
-    signed: Value = FALSE,
-) -> Value:
-    size, sign = expect_constant(length, "the length"), bool(expect_constant(signed, "signed"))
-    data = hashing.to_bytes(c.b, expect_int(value), size, little=_is_little(byteorder), signed=sign)
-    return strings.as_bytes(c.b, data)
-
-
-@intrinsic(int.from_bytes)
-def _from_bytes(
-    c: Compiler, data: Value, /, byteorder: Value = BIG, *, signed: Value = FALSE
-) -> Value:
-    string = sequences.packed(c.b, collect(c, data, bytes)).string
-    sign = bool(expect_constant(signed, "signed"))
-    return hashing.from_bytes(c.b, string, little=_is_little(byteorder), signed=sign)
-
-
-@intrinsic(bytes)
-def _bytes(c: Compiler, source: Value = NOTHING, /) -> Value:
-    if isinstance(source, Int):
-        source = _filled(c, ZERO, source)
-    return collect(c, source, bytes)
-
-
-@intrinsic(bytes.join)
-def _join(c: Compiler, separator: Packed, parts: Value, /) -> Value:
-    if separator.capacity:
-        raise Unsupported('only b"".join(...) is supported; add separators with +')
-    return _pack(c, collect(c, parts, tuple))
 
 
 @intrinsic(tuple)
@@ -240,6 +78,8 @@ def _range(c: Compiler, first: Value, second: Value | None = None, step: Value =
 
 
 def _view(c: Compiler, source: Value) -> View:
+    if isinstance(source, View) and source.kind is map:  # zip would call it once too often
+        raise Unsupported("map cannot feed another iterator; write a list comprehension")
     return sequences.view(c.b, members(c, source))
 
 
@@ -270,6 +110,22 @@ def _sum(c: Compiler, source: Value, /, start: Value = ZERO) -> Value:
     if isinstance(source, Tuple) and len(source.items) <= operators.MAX_LISTED_CHOICES:
         return reduce(add, map(expect_int, source.items), expect_int(start))
     return add(total(c, source), expect_int(start))
+
+
+@intrinsic(next)
+def _next(c: Compiler, source: Value, default: Value | None = None, /) -> Value:
+    # Without a default Python raises StopIteration, which an iterator around it would swallow.
+    if default is None or not (isinstance(source, Static) and isinstance(source.value, Generator)):
+        raise Unsupported("next takes a generator and a default: next((x for x in items), None)")
+    found = comprehensions.first(c, source)
+    item = partial(sequences.item, c.b, found, ZERO)
+    return choose(c.b, comparison.truth(c.b, found), item, lambda: default)
+
+
+@intrinsic(map)
+def _map(c: Compiler, function: Value, source: Value, /) -> Value:
+    items = _view(c, source)
+    return View(items.length, lambda at: c.call(function, layout.narrowed(c.b, items.at(at))), map)
 
 
 @intrinsic(any)
