@@ -7,6 +7,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from channelkit.backend import Backend
@@ -25,13 +26,25 @@ def installed(kind: str) -> dict[str, EntryPoint]:
 
 
 def load_game(name: str | Path) -> GameClass:
-    """An installed game, or the one defined in a `.py` file."""
+    """An installed game, the one defined in a `.py` file, or `module:Class`."""
     text = str(name).strip()
     if text.lower().endswith(".py"):
         return _game_in_file(Path(text).expanduser().resolve())
+    if ":" in text:
+        return _game_in_module(text)
     if text.lower() not in installed("games"):
         raise UnknownName("game", text, installed("games"))
     game: GameClass = installed("games")[text.lower()].load()
+    return game
+
+
+def _game_in_module(place: str) -> GameClass:
+    try:
+        game = resolve_name(place)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UsageError(f"cannot load {place}: {error}") from None
+    if not (inspect.isclass(game) and issubclass(game, Game)):
+        raise UsageError(f"{place} is not a Game")
     return game
 
 
@@ -64,16 +77,25 @@ def _line_of(error: Exception, path: Path) -> int | None:
     return next((each.lineno for each in reversed(frames) if each.filename == str(path)), None)
 
 
+def _bots(game: GameClass) -> dict[str, EntryPoint]:
+    """A bot's entry point is named `GAME.BOT`. A game also has the bots of its base classes."""
+    prefixes = [f"{base.name}." for base in reversed(game.__mro__) if "name" in vars(base)]
+    return {
+        name.removeprefix(prefix): entry
+        for prefix in prefixes
+        for name, entry in installed("bots").items()
+        if name.startswith(prefix)
+    }
+
+
 def bot_names(game: GameClass) -> list[str]:
-    """A bot's entry point is named `GAME.BOT`."""
-    prefix = f"{game.name}."
-    own = [name.removeprefix(prefix) for name in installed("bots") if name.startswith(prefix)]
-    return sorted({"random", *own})
+    return sorted({"random", *_bots(game)})
 
 
+@cache
 def load_bot(game: GameClass, name: str) -> type[Bot]:
     wanted = name.strip().lower()
-    if entry := installed("bots").get(f"{game.name}.{wanted}"):
+    if entry := _bots(game).get(wanted):
         bot: type[Bot] = entry.load()
         return bot
     if wanted != "random":

@@ -43,6 +43,7 @@ class Kind(IntEnum):
     SLASH = 7
     FUND = 8
     TRANSCRIPT = 9
+    VOUCH = 10
 
 
 def tag(kind: Kind, channel: bytes, epoch: int) -> bytes:

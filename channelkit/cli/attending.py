@@ -6,11 +6,13 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from channelkit.cli.plan import Plan
+import anyio
+
 from channelkit.errors import StorageError, UsageError
 from channelkit.play import events
 from channelkit.runtime.channel import Channel, ChannelStatus
 from channelkit.runtime.client import Client
+from channelkit.runtime.plan import Plan
 from channelkit.runtime.sitting import Sitting
 
 
@@ -43,8 +45,6 @@ async def narrate(channel: Channel, console: Console, *, stop_at_fault: bool = F
             match event:
                 case events.News(text) | events.Warned(text=text):
                     console.say(text)
-                case events.Cancelled(reason=reason):
-                    console.say(f"The match was cancelled: {reason}.")
                 case events.Disconnected() if channel.status is ChannelStatus.OPEN:
                     console.say("The connection dropped; waiting for the opponent to come back.")
                 case events.Faulted(error=error) if stop_at_fault:
@@ -58,10 +58,26 @@ async def attend(
     client: Client, sitting: Sitting, plan: Plan, ui: str, console: Console, *, alone: bool = False
 ) -> None:
     """`alone` means that the opponent is our own bot, so nothing is at risk if we stop."""
+    try:
+        await _show(sitting, plan, ui, console, alone)
+    except anyio.get_cancelled_exc_class():  # Ctrl+C
+        if not sitting.channel.settlement:
+            print(f"channelkit: {_left_early(client, alone)}", file=sys.stderr)
+        raise
+    for index, channel in enumerate(sitting.channels):
+        if plan.record:
+            _write_transcript(channel, Path(plan.record), index)
+        if channel.settlement:
+            console.result(sitting.report(channel), channel.backend.unit)
+    if not sitting.channel.settlement:
+        raise UsageError(_left_early(client, alone))
+
+
+async def _show(sitting: Sitting, plan: Plan, ui: str, console: Console, alone: bool) -> None:
     if ui == "web":
         from channelkit.ui import run_web
 
-        await run_web(sitting)
+        await run_web(sitting, announce=console.say)
     elif plan.bot is None:
         from channelkit.ui import run_terminal
 
@@ -70,13 +86,6 @@ async def attend(
         await narrate(sitting.channel, console, stop_at_fault=alone)
     if sitting.match and sitting.match.outcome and not sitting.channel.settlement:
         await narrate(sitting.channel, console)
-    for index, channel in enumerate(sitting.channels):
-        if plan.record:
-            _write_transcript(channel, Path(plan.record), index)
-        if channel.settlement:
-            console.result(sitting.report(channel), channel.backend.unit)
-    if not sitting.channel.settlement:
-        raise UsageError(_left_early(client, alone))
 
 
 def _write_transcript(channel: Channel, path: Path, index: int) -> None:

@@ -78,6 +78,10 @@ def read_deal(
     terms: list[str] | None,
     move_timeout: int | None,
 ) -> Deal:
+    return Deal(backend, game, stake, read_terms(game, preset, terms), move_timeout)
+
+
+def read_terms(game: GameClass, preset: str | None, terms: list[str] | None) -> dict[str, object]:
     typed: dict[str, str] = {}
     for term in terms or []:
         key, equals, value = term.partition("=")
@@ -86,7 +90,7 @@ def read_deal(
         if typed.setdefault(key.strip().lower(), value) != value:
             raise UsageError(f"the term {key.strip()} is given twice, with different values")
     base = game.presets[one_of("preset", preset, list(game.presets))] if preset else {}
-    return Deal(backend, game, stake, {**base, **typed}, move_timeout)
+    return {**base, **typed}
 
 
 def read_record(path: Path | None) -> str | None:

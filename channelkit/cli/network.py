@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from channelkit.cli import flags
 from channelkit.cli.attending import Console, attend, mark_reported
-from channelkit.cli.plan import Plan
 from channelkit.cli.terms import describe_offer, describe_terms
 from channelkit.errors import Declined, UsageError
 from channelkit.play.dealing import Deal
@@ -19,6 +18,7 @@ from channelkit.rules import Player
 from channelkit.runtime.channel import Channel
 from channelkit.runtime.client import Client, open_client
 from channelkit.runtime.opening import ChannelOffer
+from channelkit.runtime.plan import Plan
 from channelkit.runtime.sitting import Sitting
 from channelkit.transport import TcpGuest, TcpHost, Transport
 

@@ -8,7 +8,6 @@ from typer import Option
 
 from channelkit.cli import flags
 from channelkit.cli.attending import Console, attend, mark_reported
-from channelkit.cli.plan import Plan
 from channelkit.home import data_folder
 from channelkit.play.cheater import cheat_kinds
 from channelkit.play.dealing import Deal
@@ -18,6 +17,7 @@ from channelkit.rules import Player
 from channelkit.runtime.channel import Channel
 from channelkit.runtime.client import choose_settings, open_client
 from channelkit.runtime.pair import connect_pair, skip_waits
+from channelkit.runtime.plan import Plan
 from channelkit.runtime.sitting import Sitting
 from channelkit.seat import seat_of
 

@@ -9,7 +9,8 @@ from typer import Argument
 
 from channelkit.cli import flags
 from channelkit.errors import UsageError
-from channelkit.play.replay import Replay, ReplayedGame
+from channelkit.play.passes import ReplayedGame
+from channelkit.play.replay import Replay
 from channelkit.play.report import match_report
 from channelkit.plugins import Catalog, load_game
 

@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from channelkit.cli import flags
 from channelkit.cli.attending import Console, attend, mark_reported, narrate
 from channelkit.cli.network import PARTING_SECONDS
-from channelkit.cli.plan import Plan
 from channelkit.cli.tables import print_table
 from channelkit.errors import ChannelkitError, LinkError, UsageError
 from channelkit.home import data_folder
 from channelkit.runtime.channel import Channel, status_of
 from channelkit.runtime.client import Client, open_client
 from channelkit.runtime.pair import skip_waits
+from channelkit.runtime.plan import Plan
 from channelkit.runtime.sitting import Sitting
 from channelkit.runtime.store import StoredChannel, read_channels
 from channelkit.runtime.watchtower import watch_channels

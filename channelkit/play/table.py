@@ -26,7 +26,7 @@ _UNSEEDED: Final = SystemRandom()
 
 
 class _BrokenSeat(Seat[Any, Any]):
-    """Stands in for a Seat that could not be built: it offers nothing, and so gives nothing away."""
+    """Stands in for a Seat that could not be built: it offers no choice."""
 
     def choices(self, state: Any) -> Sequence[Any]:
         return ()
@@ -136,6 +136,7 @@ class Table:
     # The rest is for the participant that owns the table.
 
     def set_bot(self, bot: type[Bot] | Chooser | None) -> None:
+        self.error = self.error if isinstance(self.seat, _BrokenSeat) else None
         self._bot = self.chooser(bot)
         self._participant.due[self.number] = self
 

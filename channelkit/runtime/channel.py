@@ -9,13 +9,14 @@ from typing import Any
 
 import anyio
 
-from channelkit.backend import Backend, ChannelTerms
+from channelkit.backend import Backend, ChannelTerms, Kind, digest
 from channelkit.errors import Declined, UsageError
 from channelkit.play.dealing import Deal
 from channelkit.play.events import Event
 from channelkit.play.match import BotLike, Match, MatchStatus
-from channelkit.play.transcript import write_transcript
+from channelkit.play.transcript import Passed, decode_line, write_transcript
 from channelkit.plugins import GameClass
+from channelkit.protocol.messages import Pass
 from channelkit.protocol.record import ChannelRecord, Settlement
 from channelkit.rules import Player
 from channelkit.runtime.driver import ChannelDriver
@@ -155,7 +156,21 @@ class Channel:
 
     def transcript(self) -> bytes:
         """The signed record of play so far, for `channelkit replay`."""
+        entries = [line for _, line in self._recorded(after=0)]
+        return write_transcript(self._record, entries, self._driver.session.context.signer)
+
+    def passes(self, cursor: int = 0) -> tuple[list[Pass], int]:
+        """The recorded passes, and a cursor with which the next call gives only newer ones."""
+        rows = self._recorded(after=cursor)
+        entries = (decode_line(line) for _, line in rows)
+        passes = [each.message for each in entries if isinstance(each, Passed)]
+        return passes, rows[-1][0] if rows else cursor
+
+    def _recorded(self, after: int) -> list[tuple[int, bytes]]:
         if not self._participant.options.record:
             raise UsageError("this channel keeps no transcript: open it with Options(record=True)")
-        entries = self._driver.client.store.transcript(self._driver.stored.key)
-        return write_transcript(self._record, entries, self._driver.session.context.signer)
+        return self._driver.client.store.transcript(self._driver.stored.key, after)
+
+    def vouch(self, statement: bytes) -> bytes:
+        """Sign as this seat, in a form that no contract takes for anything else."""
+        return self._driver.session.context.signer.sign(digest(Kind.VOUCH, self.id, 0, statement))

@@ -1,8 +1,8 @@
 """A player's connection to one chain, with the channels on it."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from os import urandom
 from pathlib import Path
 from typing import Any
@@ -104,7 +104,7 @@ class Client:
         offer = Offer(
             PROTOCOL_VERSION, backend.domain, int(seat), party, deposits[1 - seat], timeout, intent
         )
-        with self._opening(transport, offer) as line:
+        async with self._opening(transport, offer) as line:
             join = await line.expect(Join)
             handshake.check_join(join, offer, backend, (await backend.head()).now)
             setting = self._setting(transport, account, options, notes)
@@ -124,7 +124,7 @@ class Client:
     ) -> Channel:
         """Take a host's offer if `approve` agrees to it, and wait until the channel is funded."""
         backend = self.backend
-        with self._opening(transport, None) as line:
+        async with self._opening(transport, None) as line:
             offer = await line.expect(Offer)
             handshake.check_offer(offer, backend)
             shown = await self._show(offer)
@@ -155,8 +155,8 @@ class Client:
             self.tasks.start_soon(_hang_up_at_end, driver, line)
         return Channel(driver)
 
-    @contextmanager
-    def _opening(self, transport: Transport, greeting: Offer | None) -> Iterator[Line]:
+    @asynccontextmanager
+    async def _opening(self, transport: Transport, greeting: Offer | None) -> AsyncIterator[Line]:
         line = Line(greeting)
         self.tasks.start_soon(line.run, transport)
         try:
@@ -164,8 +164,7 @@ class Client:
         except BaseException as error:
             # Other errors may name our balance or our files, which are not the peer's business.
             told = isinstance(error, Declined | Violation)
-            line.refuse(str(error) if told else "the channel could not be opened")
-            line.scope.cancel()
+            await line.refuse(str(error) if told else "the channel could not be opened")
             raise
 
     async def _show(self, offer: Offer) -> ChannelOffer:

@@ -23,6 +23,7 @@ from channelkit.transport import Send, Transport
 Greeting = TypeVar("Greeting", Offer, Join)
 
 _MAX_WAITING_FRAMES: Final = 16
+_PARTING_SECONDS: Final = 1
 
 
 class ChannelOffer(Struct, frozen=True):
@@ -91,11 +92,17 @@ class Line:
             if isinstance(message, kind):
                 return message
             if isinstance(message, Refuse):
+                self._send = None  # there is nothing left to say
                 raise Declined(f"the other player refused: {printable(message.reason)}")
 
-    def refuse(self, reason: str) -> None:
+    async def refuse(self, reason: str) -> None:
+        """Hangs up once the peer has, which shows that it heard."""
         if self._send:
             self._send(encode(Refuse(reason[:MAX_REASON_LENGTH])))
+        with anyio.move_on_after(_PARTING_SECONDS, shield=True):
+            while self._send:
+                await anyio.sleep(0.01)
+        self.scope.cancel()
 
     def hand_over(self, driver: ChannelDriver, first: Message | None = None) -> None:
         self._driver = driver

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from channelkit.errors import Declined, UsageError
+from channelkit.errors import BackendError, Declined, UsageError
 from channelkit.play.dealing import Deal
 from channelkit.play.match import BotLike, Match
 from channelkit.play.report import match_report
@@ -16,11 +16,11 @@ async def conduct(channel: Channel, deal: Deal, *, proposer: bool, bot: BotLike 
     It takes a resumed channel up from wherever it stopped.
     """
     try:
-        match = await _agreed_match(channel, deal, proposer, bot)
-        if match:
+        if match := await _agreed_match(channel, deal, proposer, bot):
             await match.started()
-    except (Declined, UsageError):
-        pass  # no match was played, so closing returns the deposits
+    except (BackendError, Declined, UsageError) as error:
+        # No match was played, so closing returns the deposits.
+        channel._driver.trouble(f"There will be no match: {error}.")
     await channel.close()
 
 

@@ -54,7 +54,9 @@ class Store(Protocol):
     def load(self, key: int) -> StoredChannel: ...
     def add_program(self, program: Program) -> None: ...
     def program(self, program_id: bytes) -> Program: ...
-    def transcript(self, key: int) -> list[bytes]: ...
+
+    def transcript(self, key: int, after: int = 0) -> list[tuple[int, bytes]]:
+        """Its lines, each with a rising number, from the first above `after`."""
 
     def save(self, key: int, record: ChannelRecord, transcript: Sequence[bytes]) -> None:
         """On disk when this returns, together with the new lines of the transcript."""
@@ -139,9 +141,9 @@ class SqliteStore:
             raise StorageError(f"a program in {self.path} is damaged: {error}") from None
         return program
 
-    def transcript(self, key: int) -> list[bytes]:
-        query = "SELECT data FROM transcripts WHERE key = ? ORDER BY line"
-        return [line for (line,) in self._rows(query, key)]
+    def transcript(self, key: int, after: int = 0) -> list[tuple[int, bytes]]:
+        query = "SELECT line, data FROM transcripts WHERE key = ? AND line > ? ORDER BY line"
+        return self._rows(query, key, after)
 
     @contextmanager
     def claim(self, key: int) -> Iterator[None]:
@@ -207,8 +209,8 @@ class MemoryStore:
     def program(self, program_id: bytes) -> Program:
         return self._programs[program_id]
 
-    def transcript(self, key: int) -> list[bytes]:
-        return self._transcripts.get(key, [])
+    def transcript(self, key: int, after: int = 0) -> list[tuple[int, bytes]]:
+        return list(enumerate(self._transcripts.get(key, [])[after:], after + 1))
 
     def mark_reported(self, channel: bytes, seat: int) -> None:
         pass

@@ -44,7 +44,7 @@ class Watcher:
             whole_round = start >= next_round
             await self._look(list(self._channels if whole_round else channels))
             if whole_round:
-                # With very many channels, rounds are spaced out so that play keeps most of the time.
+                # Costly rounds are spaced out, so that play keeps most of the time.
                 end = anyio.current_time()
                 next_round = end + max(self._backend.poll_seconds, min(20 * (end - start), 1))
 

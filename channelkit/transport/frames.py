@@ -1,7 +1,6 @@
 """Frames on a byte stream: a four-byte length and then the bytes. An empty one is a heartbeat."""
 
 import ssl
-from contextlib import suppress
 from typing import Final
 
 import anyio
@@ -14,6 +13,7 @@ from channelkit.transport.interface import Endpoint
 HEARTBEAT_SECONDS: Final = 3
 SILENT_BEATS: Final = 5
 MAX_BACKLOG_BYTES: Final = 8 * MAX_MESSAGE_BYTES
+_SMALL_REPLY_BYTES: Final = 16 * 1024
 
 DROPPED: Final = (
     OSError,
@@ -64,6 +64,7 @@ class _Link:
         self._endpoint = endpoint
         self._outgoing = bytearray()
         self._queued = anyio.Event()
+        self._writing = False
         self._silent_beats = 0
         self._scope = anyio.CancelScope()
 
@@ -77,7 +78,6 @@ class _Link:
                     await self._read()
         finally:
             self._endpoint.disconnected()
-            await self._last_words()
 
     def _send(self, frame: bytes) -> None:
         if len(self._outgoing) > MAX_BACKLOG_BYTES:
@@ -85,7 +85,8 @@ class _Link:
             return
         self._outgoing += len(frame).to_bytes(4)
         self._outgoing += frame
-        self._queued.set()
+        if not self._writing:
+            self._queued.set()
 
     async def _read(self) -> None:
         while True:
@@ -94,18 +95,36 @@ class _Link:
             except DROPPED:
                 return
             self._silent_beats = 0
-            if frame:
+            if not frame:
+                continue
+            if self._writing:
                 self._endpoint.receive(frame)
+                continue
+            # A reply leaves from this task, which saves waking the writer on every move.
+            self._writing = True
+            self._endpoint.receive(frame)
+            if len(self._outgoing) <= _SMALL_REPLY_BYTES:
+                await self._flush()
+            else:  # the peer may be writing too, so we must go on reading
+                self._writing = False
+                self._queued.set()
 
     async def _write(self) -> None:
+        while True:
+            await self._queued.wait()
+            self._queued = anyio.Event()
+            if not self._writing:
+                await self._flush()
+
+    async def _flush(self) -> None:
+        self._writing = True
         try:
-            while True:
-                await self._queued.wait()
-                self._queued = anyio.Event()
+            while self._outgoing:
                 data, self._outgoing = bytes(self._outgoing), bytearray()
                 await self._stream.send(data)
         except DROPPED:
             self._scope.cancel()
+        self._writing = False
 
     async def _beat(self) -> None:
         while self._silent_beats < SILENT_BEATS:
@@ -113,9 +132,3 @@ class _Link:
             self._silent_beats += 1
             self._send(b"")
         self._scope.cancel()
-
-    async def _last_words(self) -> None:
-        """A refusal is queued just before hanging up, and the peer should still get it."""
-        with anyio.move_on_after(0.5, shield=True), suppress(*DROPPED):
-            if self._outgoing:
-                await self._stream.send(bytes(self._outgoing))

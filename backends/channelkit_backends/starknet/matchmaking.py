@@ -24,7 +24,7 @@ from channelkit.backend import Settings
 from channelkit.cli import flags
 from channelkit.cli.attending import Console
 from channelkit.cli.network import Hosting, Joining
-from channelkit.cli.plan import Plan
+from channelkit.runtime.plan import Plan
 from channelkit.home import configured_settings
 from channelkit.transport import TcpGuest, TcpHost
 from channelkit_backends.starknet.backend import StarknetBackend

@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from channelkit.backend import GameState
-from channelkit.play.replay import Replay, ReplayedGame
+from channelkit.play.passes import ReplayedGame
+from channelkit.play.replay import Replay
 from channelkit.ui.plain import plain
 from channelkit.ui.web.boards import RECENT_MOVES, WebBoard
 from channelkit.ui.web.match import Index, Leave

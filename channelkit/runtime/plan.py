@@ -7,6 +7,7 @@ from msgspec import Struct, convert, to_builtins
 
 from channelkit.compiler import compile_game
 from channelkit.play.dealing import Deal
+from channelkit.plugins import installed
 from channelkit.runtime.channel import Channel
 from channelkit.runtime.client import Client
 from channelkit.runtime.sitting import conduct
@@ -14,7 +15,7 @@ from channelkit.runtime.sitting import conduct
 
 class Plan(Struct, frozen=True, kw_only=True):
     game: str
-    """An installed name, or an absolute path."""
+    """Whatever `load_game` takes, from any working folder."""
     stake: int
     terms: bytes
     move_timeout: int
@@ -28,8 +29,13 @@ class Plan(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, deal: Deal, game: str | None, **rest: Any) -> Self:
-        in_file = game is not None and game.strip().lower().endswith(".py")
-        name = str(Path(game.strip()).expanduser().absolute()) if game and in_file else deal.name
+        typed, rules = (game or "").strip(), deal.rules.game
+        if typed.lower().endswith(".py"):
+            name = str(Path(typed).expanduser().absolute())
+        elif deal.name in installed("games"):
+            name = deal.name
+        else:
+            name = f"{rules.__module__}:{rules.__qualname__}"
         terms = deal.rules.terms.encode(deal.terms)
         return cls(game=name, stake=deal.stake, terms=terms, move_timeout=deal.move_timeout, **rest)
 
