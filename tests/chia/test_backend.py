@@ -103,6 +103,19 @@ async def test_a_node_that_is_of_no_use(reply, message):
             await Node(Rpc(client, "the node")).peak()
 
 
+async def test_a_dropped_connection_is_tried_again():
+    drops = [httpx.RemoteProtocolError("Server disconnected")]
+
+    def answer(_):
+        if drops:
+            raise drops.pop()
+        return httpx.Response(200, json={"success": True, "estimates": [7_000_001]})
+
+    transport = httpx.MockTransport(answer)
+    async with httpx.AsyncClient(transport=transport, base_url="http://node.invalid") as client:
+        assert await Node(Rpc(client, "the node")).fee_rate(120) == 8
+
+
 @pytest.mark.toolchain
 async def test_addresses_are_those_of_the_chia_wallet(tmp_path):
     from chia.util.bech32m import encode_puzzle_hash

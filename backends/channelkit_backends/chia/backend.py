@@ -99,7 +99,8 @@ class ChiaBackend(Backend):
     @classmethod
     async def _on_simulator(cls, stack: AsyncExitStack) -> Self:
         simulator, url = await stack.enter_async_context(open_simulator())
-        node = Node(await stack.enter_async_context(open_rpc("full_node", url)))
+        rpc = await stack.enter_async_context(open_rpc("full_node", url))
+        node = Node(rpc, estimates_fees=False)
         network, signing_data = await node.network(), await node.signing_data()
         backend = cls(node, network, signing_data, CONFIRMATIONS, _SANDBOX_FEE_RATE)
         backend.sandbox = ChiaSandbox(simulator, backend._follower)

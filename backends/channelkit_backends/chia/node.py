@@ -90,7 +90,8 @@ class _FeeReply(Struct):
 
 
 class Node:
-    def __init__(self, rpc: Rpc) -> None:
+    def __init__(self, rpc: Rpc, *, estimates_fees: bool = True) -> None:
+        self._estimates_fees = estimates_fees
         self._call = rpc.call
         self.name = rpc.name
 
@@ -143,6 +144,8 @@ class Node:
 
     async def fee_rate(self, seconds: int) -> int:
         """Mojos for each unit of cost, to be in a block by then. 0 if the node has no estimate."""
+        if not self._estimates_fees:
+            return 0
         try:
             method = "get_fee_estimate"
             reply = await self._call(method, _FeeReply, cost=_SAMPLE_COST, target_times=[seconds])

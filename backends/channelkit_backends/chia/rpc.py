@@ -40,7 +40,7 @@ class Rpc:
         import httpx
 
         try:
-            response = await self._client.post(method, json=request)
+            response = await self._post(method, request)
         except httpx.HTTPError as error:
             cause = str(error) or type(error).__name__
             raise BackendError(f"cannot reach {self.name}: {cause}") from None
@@ -55,6 +55,15 @@ class Rpc:
             return json.decode(response.content, type=reply, dec_hook=_from_json)
         except DecodeError as error:
             raise BackendError(f"{self.name} gave a malformed {method}: {error}") from None
+
+    async def _post(self, method: str, request: object) -> "httpx.Response":
+        """A server may close a kept connection just as we use it. Every call is safe to repeat."""
+        import httpx
+
+        try:
+            return await self._client.post(method, json=request)
+        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
+            return await self._client.post(method, json=request)
 
 
 @asynccontextmanager
