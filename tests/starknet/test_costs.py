@@ -7,6 +7,7 @@ import pytest
 from channelkit import Options, open_pair
 from channelkit.backend import GameSetup, GameState, run_move
 from channelkit.program import Function, If, Instruction, Loop, Op, Program, Registers
+from channelkit_backends.starknet.assembly import MAX_SLOTS, assemble
 from channelkit_backends.starknet.felts import byte_array, u256
 from channelkit_backends.starknet.node import selector
 
@@ -92,6 +93,13 @@ async def test_an_instruction_is_right_and_within_its_price(backend, name):
     gas, price = await gas_and_price(backend, repeating(body, 2 * ROUNDS))
     assert gas <= price
     assert gas - few_gas <= price - few_price
+
+
+async def test_the_largest_program_can_be_registered_and_run(backend):
+    program = repeating([do(Op.COPY, WIDE)] * 4 * (MAX_SLOTS - 10), rounds=1)
+    assert MAX_SLOTS - 10 <= len(assemble(program).slots) <= MAX_SLOTS
+    gas, price = await gas_and_price(backend, program)
+    assert gas <= price
 
 
 async def test_a_refereed_duel_move_takes_at_most_60_million_gas(backend):

@@ -12,8 +12,8 @@ from channelkit.errors import BackendError
 from channelkit.program import Op, Program
 from channelkit_backends.starknet.felts import poseidon
 
-MAX_SLOTS: Final = 2_000
-"""What one transaction can store."""
+MAX_SLOTS: Final = 1_800
+"""One transaction must store them all: a slot takes 475,000 gas and 2 of a block's 4,000 felts."""
 
 _FIRST_VARIABLE: Final = 0x2000  # a register below this holds its own number
 _OPERAND_LIMIT: Final = 0x4000

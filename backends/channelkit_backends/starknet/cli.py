@@ -9,10 +9,8 @@ import msgspec
 from typer import Option, Typer
 
 from channelkit import ChannelkitError, UsageError, data_folder, load_game
-from channelkit.cli import flags
-from channelkit.cli.tables import print_table
+from channelkit.commands import Catalog, flags, print_table
 from channelkit.compiler import compile_game
-from channelkit.plugins import Catalog
 from channelkit_backends.starknet import matchmaking
 from channelkit_backends.starknet.backend import StarknetBackend
 from channelkit_backends.starknet.devnet import open_devnet

@@ -86,11 +86,12 @@ class Connection:
     async def observe(self, terms: ChannelTerms) -> Observation:
         if terms.domain != self.domain:
             raise BackendError("the channel is on another network, contract or asset")
+        return await self._histories.observe(terms.id, await self.final_block())
+
+    async def final_block(self) -> int:
         with self.node.asking() as client:
-            final_block = max(await client.get_block_number() - self._confirmations, 0)
-        if self.checkpoint is not None:
-            final_block = min(final_block, self.checkpoint)
-        return await self._histories.observe(terms.id, final_block)
+            confirmed = max(await client.get_block_number() - self._confirmations, 0)
+        return confirmed if self.checkpoint is None else min(confirmed, self.checkpoint)
 
     async def register(self, wallet: Wallet, program: Program, attempt: int = 0) -> int | None:
         """Returns the transaction that stores a program, or None if the chain already has it."""

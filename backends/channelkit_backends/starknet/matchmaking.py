@@ -21,10 +21,7 @@ from channelkit import (
     open_client,
 )
 from channelkit.backend import Settings
-from channelkit.cli import flags
-from channelkit.cli.attending import Console
-from channelkit.cli.network import Hosting, Joining
-from channelkit.runtime.plan import Plan
+from channelkit.commands import Console, Hosting, Joining, Plan, flags
 from channelkit.home import configured_settings
 from channelkit.transport import TcpGuest, TcpHost
 from channelkit_backends.starknet.backend import StarknetBackend
