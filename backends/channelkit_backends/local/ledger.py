@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from hashlib import sha256
 from os import urandom
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, TypeVar
 
 from msgspec import DecodeError, msgpack
 
@@ -14,9 +14,11 @@ from channelkit.backend import MAX_AMOUNT, ChainView, Domain, Head, Observation
 from channelkit.backend import submissions as ask
 from channelkit.errors import Rejected, StorageError
 from channelkit.sqlite import open_database, storage_errors
-from channelkit_backends.local import contract
-from channelkit_backends.local.checks import require
+from channelkit_backends.local import contract, realms
+from channelkit_backends.local.checks import check_signature, require
 from channelkit_backends.local.transactions import Transaction
+
+T = TypeVar("T")
 
 ADDRESS_BYTES: Final = 20
 MAX_TRANSACTION_BYTES: Final = 1024 * 1024
@@ -27,17 +29,26 @@ _SCHEMA: Final = """
     CREATE TABLE chain (network BLOB NOT NULL, skipped INTEGER NOT NULL);
     CREATE TABLE blocks (height INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL,
                          content BLOB NOT NULL);
-    -- An account's balance or a channel's state from that height on, so a block can be undone.
+    -- A balance, a channel's state or a realm's row from that height on, so a block can be undone.
     CREATE TABLE entries (key BLOB, height INTEGER, value BLOB NOT NULL,
                           PRIMARY KEY (key, height)) WITHOUT ROWID;
 """
 _NEWEST: Final = 2**62
 _transactions = msgpack.Decoder(Transaction)
+_calls = msgpack.Decoder(realms.Call)
 _channels = msgpack.Decoder(ChainView)
 
 
 def address_of(key: bytes) -> bytes:
     return sha256(key).digest()[:ADDRESS_BYTES]
+
+
+def _parse(decoder: msgpack.Decoder[T], encoded: bytes) -> T:
+    require(len(encoded) <= MAX_TRANSACTION_BYTES, "the transaction is too large")
+    try:
+        return decoder.decode(encoded)
+    except (DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise Rejected(f"malformed transaction: {error}") from None
 
 
 class Ledger:
@@ -97,11 +108,7 @@ class Ledger:
 
     def submit(self, encoded: bytes) -> None:
         """Run a transaction in a block of its own, or raise Rejected and change nothing."""
-        require(len(encoded) <= MAX_TRANSACTION_BYTES, "the transaction is too large")
-        try:
-            transaction = _transactions.decode(encoded)
-        except (DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise Rejected(f"malformed transaction: {error}") from None
+        transaction = _parse(_transactions, encoded)
         terms = transaction.terms
         require(terms.domain == self.domain, "the channel belongs to another ledger")
         require(all(len(each.payout) == ADDRESS_BYTES for each in terms.parties), "bad address")
@@ -115,6 +122,21 @@ class Ledger:
             for party, paid, had in zip(terms.parties, after.paid, before.paid, strict=True):
                 self._credit(height, party.payout, paid - had)
             self._write(terms.id, height, msgpack.encode(after))
+
+    def read_realm(self, entry: bytes, final: bool) -> bytes:
+        """Empty if nothing was ever stored there."""
+        return self._read(entry, self._final_height() if final else _NEWEST) or b""
+
+    def call_realm(self, encoded: bytes) -> None:
+        """As `submit`, for characters and items."""
+        call = _parse(_calls, encoded)
+        check_signature(call.sender, call.digest(self.domain.network), call.signature)
+        with self._writing():
+            execution = realms.Execution(self._read, call, address_of(call.sender))
+            execution.run()
+            height = self._add_block(encoded)
+            for entry, value in execution.changes.items():
+                self._write(entry, height, value)
 
     def skip(self, seconds: int) -> None:
         with self._writing():

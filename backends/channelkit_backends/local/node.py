@@ -14,6 +14,8 @@ class Node(Protocol):
     async def balance(self, address: bytes) -> int: ...
     async def faucet(self, address: bytes, amount: int) -> None: ...
     async def submit(self, transaction: bytes) -> None: ...
+    async def read_realm(self, entry: bytes, final: bool) -> bytes: ...
+    async def call_realm(self, call: bytes) -> None: ...
 
 
 class EmbeddedNode:
@@ -37,3 +39,9 @@ class EmbeddedNode:
 
     async def submit(self, transaction: bytes) -> None:
         self.ledger.submit(transaction)
+
+    async def read_realm(self, entry: bytes, final: bool) -> bytes:
+        return self.ledger.read_realm(entry, final)
+
+    async def call_realm(self, call: bytes) -> None:
+        self.ledger.call_realm(call)

@@ -9,9 +9,12 @@ from channelkit.backend import Domain, Head, Observation
 from channelkit.errors import BackendError, LinkError, Rejected, StorageError, printable
 from channelkit_backends.local.ledger import ADDRESS_BYTES
 from channelkit_backends.local.node import Node
+from channelkit_backends.local.realms import ENTRY_BYTES
 
 Reply = TypeVar("Reply")
-Method = Literal["network", "head", "observe", "balance", "faucet", "submit"]
+Method = Literal[
+    "network", "head", "observe", "balance", "faucet", "submit", "read_realm", "call_realm"
+]
 
 _MALFORMED: Final = (DecodeError, UnicodeDecodeError, RecursionError)
 
@@ -53,6 +56,10 @@ async def _perform(node: Node, request: _Request) -> object:
             await node.faucet(address, amount)
         case _Request("submit", transaction):
             await node.submit(transaction)
+        case _Request("read_realm", entry, final) if len(entry) == ENTRY_BYTES:
+            return await node.read_realm(entry, bool(final))
+        case _Request("call_realm", call):
+            await node.call_realm(call)
         case _:
             raise Rejected("malformed request")
     return None
@@ -85,6 +92,12 @@ class RemoteNode:
 
     async def submit(self, transaction: bytes) -> None:
         await self._call(type(None), "submit", transaction)
+
+    async def read_realm(self, entry: bytes, final: bool) -> bytes:
+        return await self._call(bytes, "read_realm", entry, int(final))
+
+    async def call_realm(self, call: bytes) -> None:
+        await self._call(type(None), "call_realm", call)
 
     async def _call(
         self, kind: type[Reply], method: Method, data: bytes = b"", amount: int = 0
