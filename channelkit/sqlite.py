@@ -20,7 +20,8 @@ class storage_errors:  # noqa: N801 - reads as a function, but a class costs les
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        if isinstance(error, sqlite3.Error | OSError):
+        # SQLite's message about a damaged file may quote bytes that are not text.
+        if error and isinstance(error, sqlite3.Error | OSError | UnicodeDecodeError):
             raise StorageError(f"cannot use {self._name}: {error}") from error
 
 
@@ -35,13 +36,8 @@ def open_database(
                 path.touch(mode=0o600)  # SQLite gives its journals the same mode
         db = sqlite3.connect(path or ":memory:", timeout=30, isolation_level=None)
         on_failure.enter_context(closing(db))
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-                for statement in schema.split(";"):
-                    db.execute(statement)
-                db.execute(f"PRAGMA application_id = {application_id}")
-                db.execute(f"PRAGMA user_version = {version}")
+        if _is_empty(db):
+            _create(db, application_id, version, schema)
         if db.execute("PRAGMA application_id").fetchone()[0] != application_id:
             raise StorageError(f"{path} is not a channelkit {kind}")
         found = db.execute("PRAGMA user_version").fetchone()[0]
@@ -52,5 +48,20 @@ def open_database(
             )
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA secure_delete = ON")  # or a folded hand would linger in a free page
         on_failure.pop_all()
     return db
+
+
+def _is_empty(db: sqlite3.Connection) -> bool:
+    return not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
+
+
+def _create(db: sqlite3.Connection, application_id: int, version: int, schema: str) -> None:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        if _is_empty(db):  # unless another process got there first
+            for statement in schema.split(";"):
+                db.execute(statement)
+            db.execute(f"PRAGMA application_id = {application_id}")
+            db.execute(f"PRAGMA user_version = {version}")

@@ -1,6 +1,6 @@
 """Task groups whose errors can be caught by their own type."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 
 import anyio
@@ -17,7 +17,15 @@ async def background_tasks() -> AsyncIterator[TaskGroup]:
             yield tasks
             tasks.cancel_scope.cancel()
     except BaseExceptionGroup as group:
-        error, *others = group.exceptions
+        error, *others = _leaves(group)
         if not all(isinstance(each, ChannelkitError) for each in others):
             raise
         raise error from error.__cause__
+
+
+def _leaves(error: BaseException) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for each in error.exceptions:
+            yield from _leaves(each)
+    else:
+        yield error

@@ -3,6 +3,7 @@
 import json
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -63,12 +64,13 @@ async def attend(
     except anyio.get_cancelled_exc_class():  # Ctrl+C
         if not sitting.channel.settlement:
             print(f"channelkit: {_left_early(client, alone)}", file=sys.stderr)
+        with suppress(StorageError):
+            _write_transcripts(sitting, plan)
         raise
-    for index, channel in enumerate(sitting.channels):
-        if plan.record:
-            _write_transcript(channel, Path(plan.record), index)
+    for channel in sitting.channels:
         if channel.settlement:
             console.result(sitting.report(channel), channel.backend.unit)
+    _write_transcripts(sitting, plan)
     if not sitting.channel.settlement:
         raise UsageError(_left_early(client, alone))
 
@@ -88,12 +90,20 @@ async def _show(sitting: Sitting, plan: Plan, ui: str, console: Console, alone: 
         await narrate(sitting.channel, console)
 
 
-def _write_transcript(channel: Channel, path: Path, index: int) -> None:
-    path = path.with_stem(f"{path.stem}-{index + 1}") if index else path
-    try:
-        path.write_bytes(channel.transcript())
-    except OSError as error:
-        raise StorageError(f"cannot write {path}: {error.strerror}") from None
+def record_path(first: str, matches_before: int) -> Path:
+    path = Path(first)
+    return path.with_stem(f"{path.stem}-{matches_before + 1}") if matches_before else path
+
+
+def _write_transcripts(sitting: Sitting, plan: Plan) -> None:
+    if plan.record is None:
+        return
+    for index, channel in enumerate(sitting.channels):
+        path = record_path(plan.record, index)
+        try:
+            path.write_bytes(channel.transcript())
+        except OSError as error:
+            raise StorageError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _left_early(client: Client, alone: bool) -> str:
@@ -101,6 +111,11 @@ def _left_early(client: Client, alone: bool) -> str:
         return "the match was left unfinished, and ends with its sandbox"
     if alone:
         return "the match is unfinished; `channelkit resume` carries it on"
+    if "remote" in client.backend.settings:
+        return (
+            "the match is unfinished: carry on with `channelkit resume`, or if the host is gone "
+            "for good, give it up with `channelkit resume --abandon CHANNEL`"
+        )
     return (
         "the match is unfinished and your clock is running: carry on with `channelkit resume`, "
         "or have `channelkit watch` defend it"

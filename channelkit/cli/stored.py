@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from typing import Annotated, Any
 
 import anyio
@@ -11,40 +11,78 @@ import typer
 from msgspec.structs import replace
 
 from channelkit.cli import flags
-from channelkit.cli.attending import Console, attend, mark_reported, narrate
+from channelkit.cli.attending import Console, attend, mark_reported, narrate, record_path
 from channelkit.cli.network import PARTING_SECONDS
 from channelkit.cli.tables import print_table
-from channelkit.errors import ChannelkitError, LinkError, UsageError
+from channelkit.errors import ChannelkitError, LinkError, RulesError, UnknownName, UsageError
 from channelkit.home import data_folder
 from channelkit.runtime.channel import Channel, status_of
 from channelkit.runtime.client import Client, open_client
 from channelkit.runtime.pair import skip_waits
 from channelkit.runtime.plan import Plan
 from channelkit.runtime.sitting import Sitting
-from channelkit.runtime.store import StoredChannel, read_channels
+from channelkit.runtime.store import STORE_FILE, SqliteStore, StoredChannel, read_channels
 from channelkit.runtime.watchtower import watch_channels
 from channelkit.transport import Transport, memory_transports, restore_transport
 
 
-def resume(me: flags.Me = None, ui: flags.Ui = "terminal", as_json: flags.Json = False) -> None:
+def resume(
+    me: flags.Me = None,
+    ui: flags.Ui = "terminal",
+    abandon: Annotated[
+        str | None,
+        typer.Option(metavar="CHANNEL", help="Give up the play money of a host that is gone."),
+    ] = None,
+    as_json: flags.Json = False,
+) -> None:
     """Carry on every unfinished channel."""
-    resuming = _Resuming(me, flags.read_ui(ui), Console(as_json))
     stored, damaged = read_channels(data_folder(), unreported=True)
+    if abandon is not None:
+        _abandon(abandon, stored, Console(as_json))
+        return
+    resuming = _Resuming(stored, me, flags.read_ui(ui), Console(as_json))
     for error in damaged:
         resuming.fail(error)
     # Both seats of a `play` are in the store, and go on together.
     groups: dict[object, list[StoredChannel]] = {}
     for each in stored:
-        in_process = each.setting.route["kind"] == "memory"
-        groups.setdefault(each.record.terms.id if in_process else each.key, []).append(each)
+        groups.setdefault(each.record.terms.id if _in_process(each) else each.key, []).append(each)
     if not stored and not damaged:
         resuming.console.say("There is nothing to resume.")
     anyio.run(resuming.run, list(groups.values()))
     raise typer.Exit(resuming.failed)
 
 
+def _name(stored: StoredChannel) -> str:
+    return stored.record.terms.id.hex()[:12]
+
+
+def _in_process(stored: StoredChannel) -> bool:
+    return bool(stored.setting.route["kind"] == "memory")
+
+
+def _abandon(typed: str, stored: list[StoredChannel], console: Console) -> None:
+    """Only on a borrowed ledger: anywhere else, a channel can be paid out alone."""
+    borrowed = {_name(each): each for each in stored if "remote" in each.setting.settings}
+    chosen = borrowed.get(typed.strip().lower()[:12])
+    if chosen is None:
+        raise UnknownName("channel on a host's ledger", typed, borrowed)
+    with closing(SqliteStore(data_folder() / STORE_FILE)) as store, store.claim(chosen.key):
+        store.mark_reported(chosen.record.terms.id, chosen.record.me)
+    console.say(f"Channel {_name(chosen)} will no longer be resumed or watched.")
+
+
+def _matches_before(stored: StoredChannel) -> int:
+    """A rematch is a new channel in the very same setting."""
+    everything, _ = read_channels(data_folder())
+    return sum(each.key < stored.key and each.setting == stored.setting for each in everything)
+
+
 class _Resuming:
-    def __init__(self, me: str | None, ui: str, console: Console) -> None:
+    def __init__(
+        self, stored: list[StoredChannel], me: str | None, ui: str, console: Console
+    ) -> None:
+        self._stored = stored
         self.console = console
         self.failed = False
         self._me = me
@@ -67,13 +105,15 @@ class _Resuming:
             async with open_client(setting.backend, settings=setting.settings) as client:
                 await self._resume(client, seats)
         except ChannelkitError as error:
-            self.fail(f"channel {seats[0].record.terms.id.hex()[:12]}: {error}")
+            self.fail(f"channel {_name(seats[0])}: {error}")
 
     async def _resume(self, client: Client, seats: list[StoredChannel]) -> None:
         plans = [self._plan(client, each) for each in seats]
+        alone = _in_process(seats[0])
         async with self._transports(client, seats) as transports:
             channels = [await client.resume(*each) for each in zip(seats, transports, strict=True)]
-            alone = seats[0].setting.route["kind"] == "memory"
+            if alone and len(seats) == 1 and not seats[0].record.funded:
+                channels[0].dispute()  # `play` stopped before it had stored the other seat
             if alone:
                 client.tasks.start_soon(skip_waits, channels)
             for channel, plan in zip(channels, plans, strict=True):
@@ -93,7 +133,15 @@ class _Resuming:
         plan = Plan.read(stored.setting.notes)
         if plan is None:
             return None
-        game = client.catalog.add(plan.game)
+        try:
+            game = plan.deal(client).rules.game
+        except (RulesError, UsageError) as error:
+            if _in_process(stored):
+                raise
+            self.fail(f"channel {_name(stored)} is defended, but cannot be played: {error}")
+            return None
+        if plan.record:
+            plan = replace(plan, record=str(record_path(plan.record, _matches_before(stored))))
         if plan.is_opponent or stored.record.settlement:
             return replace(plan, bot=plan.bot or "random")
         if self._me is None and plan.bot is None and self._ui != "web" and not flags.at_terminal():
@@ -106,8 +154,13 @@ class _Resuming:
     ) -> AsyncIterator[list[Transport | None]]:
         route = seats[0].setting.route
         async with AsyncExitStack() as stack:
-            if route["kind"] == "memory":
+            if _in_process(seats[0]):
                 yield [*memory_transports()] if len(seats) == 2 else [None]
+                return
+            if any(
+                each.key > seats[0].key and each.setting.route == route for each in self._stored
+            ):
+                yield [None]  # the link has passed to a rematch
                 return
             try:
                 transport = await stack.enter_async_context(

@@ -143,13 +143,14 @@ class Participant:
         self.seat_class(deal.rules.game)
         self.assign_bot(match, bot)
         self.session.learn(deal.commitment, deal.rules.program)
-        record.matches[match.number] = MatchRecord(
-            match.propose, bot if isinstance(bot, str) else None
-        )
+        record.matches[match.number] = MatchRecord(match.propose, _name_of(bot))
         self.session.request(request)
 
     def assign_bot(self, match: Match, bot: BotLike | None) -> None:
         match.bot = load_bot(match.deal.rules.game, bot) if isinstance(bot, str) else bot
+        stored = self.record.matches.get(match.number)
+        if stored and stored.bot != _name_of(bot):
+            stored.bot, self.session.context.changed = _name_of(bot), True
         for table in match.tables:
             table.set_bot(match.bot)
 
@@ -297,3 +298,7 @@ class Participant:
         for table in self.tables.values():
             table.start_afresh()
         self.due.update(self.tables)
+
+
+def _name_of(bot: BotLike | None) -> str | None:
+    return bot if isinstance(bot, str) else None

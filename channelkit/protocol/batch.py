@@ -98,11 +98,6 @@ class Batch:
     def state(self) -> ChannelState:
         return ChannelState(self.sequence, self.balances, tuple(self.games.values()))
 
-    def link(self, previous: bytes) -> bytes:
-        if not self.requests:
-            return previous
-        return sha256(previous + encode([action for action, _ in self.requests])).digest()
-
     def record_hashes(self) -> bytes:
         hashes = b""
         for record in self.records:
@@ -119,8 +114,8 @@ class Batch:
         limits: Limits,
     ) -> tuple[SignedState, bytes]:
         """Replay a whole pass. Gives its state, and the digest that the next pass links to."""
-        self._replay(message.actions, programs, limits)
-        seal = Seal(self.link(previous), self.record_hashes(), message.signature)
+        requests = self.take_moves(message.actions, limits)
+        seal = Seal(link(previous, requests), self.record_hashes(), message.signature)
         signed = digest(Kind.STATE, channel, message.epoch, seal.body(message.state_hash))
         if not verify_sender(signed, message.signature):
             raise Violation("bad signature on the pass")
@@ -135,28 +130,31 @@ class Batch:
                 fault = f"breaks the rules: {error}"
             evidence = Slash(message.epoch, record, message.state_hash, seal)
             raise FalseMove(f"move {before.moves + 1} {fault}", evidence)
+        # Only now, so that a bad request cannot shield a false move from being slashed.
+        for request in requests:
+            self.request(request, programs, limits)
         state = self.state()
         if sha256(state.encode()).digest() != message.state_hash:
             raise Violation("the signed state is not what the actions lead to")
         return SignedState(state, seal), signed
 
-    def _replay(
-        self, actions: Sequence[Action], programs: Mapping[bytes, Program], limits: Limits
-    ) -> None:
-        """Moves are taken at their word, so that the signature on a false one can be checked."""
+    def take_moves(self, actions: Sequence[Action], limits: Limits) -> list[Request]:
+        """At their word, so that the signature on a false one can be checked. Gives the rest."""
+        requests: list[Request] = []
         if len(actions) > limits.max_moves_per_pass + MAX_REQUESTS_PER_PASS:
             raise Violation("the pass holds too many actions")
         for action in actions:
             if not isinstance(action, Move):
-                self.request(action, programs, limits)
+                requests.append(action)
                 continue
-            if self.requests:
+            if requests:
                 raise Violation("moves must come first in a pass")
             before = self._senders_turn(action.game)
             result = (before.moves + 1, action.turn, action.share_a, action.state)
             self.move(MoveRecord(before, action.move, GameState(before.setup, *result)))
         if len(self.records) > limits.max_moves_per_pass:
             raise Violation(f"a pass holds at most {limits.max_moves_per_pass} moves")
+        return requests
 
     def _senders_turn(self, number: int) -> GameState:
         game = self.games.get(number)
@@ -204,6 +202,11 @@ class Batch:
         check_room([*self.games.values(), *propose.games], programs, limits)
         self.balances = balances
         self.games.update((game.setup.number, game) for game in propose.games)
+
+
+def link(previous: bytes, requests: Sequence[Request]) -> bytes:
+    """What ties a pass to the one before, and to those of its actions that are not moves."""
+    return sha256(previous + encode(requests)).digest() if requests else previous
 
 
 def check_room(games: list[GameState], programs: Mapping[bytes, Program], limits: Limits) -> None:

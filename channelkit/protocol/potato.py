@@ -15,7 +15,7 @@ from channelkit.backend import (
     digest,
 )
 from channelkit.errors import Violation, printable
-from channelkit.protocol.batch import MAX_REQUESTS_PER_PASS, Batch
+from channelkit.protocol.batch import MAX_REQUESTS_PER_PASS, Batch, link
 from channelkit.protocol.context import Context
 from channelkit.protocol.messages import (
     MAX_MESSAGE_BYTES,
@@ -49,13 +49,16 @@ def send_pass(context: Context) -> None:
         actions.append(Move(after.setup.number, move.move, after.turn, after.share_a, after.state))
         size += len(move.move) + len(after.state)
     del record.unsent[: len(actions)]
+    previous = record.digest
     if record.requests and not record.unsent:
         _add_requests(context, batch)
-        actions += [action for action, _ in batch.requests]
+        requests = [action for action, _ in batch.requests]
+        actions += requests
+        previous = link(previous, requests)
 
     state = batch.state()
     state_hash = sha256(state.encode()).digest()
-    body = batch.link(record.digest) + state_hash + batch.record_hashes()
+    body = previous + state_hash + batch.record_hashes()
     signed = digest(Kind.STATE, context.channel, record.epoch, body)
     signature = context.signer.sign(signed)
     message = Pass(record.epoch, state.sequence, tuple(actions), state_hash, signature)

@@ -51,7 +51,8 @@ class Channel:
         self.id = self.terms.id
         self.me = Player(driver.record.me)
         self.backend: Backend = driver.client.backend
-        self._driver = driver
+        self.driver = driver
+        """For the runtime's own use."""
         self._participant = driver.participant
         self._record = driver.record
         self._handed_out: set[int] = set()
@@ -62,7 +63,7 @@ class Channel:
 
     @property
     def connected(self) -> bool:
-        return self._driver.send is not None
+        return self.driver.send is not None
 
     @property
     def balances(self) -> tuple[int, int]:
@@ -91,9 +92,9 @@ class Channel:
         """Offer a match. It holds no money until the opponent accepts."""
         found = self._participant.catalog.add(game)
         deal = Deal.of(type(self.backend), found, stake, terms, move_timeout)
-        await self._driver.check_reserve(deal.worst_case(self.terms.dispute_timeout))
+        await self.driver.check_reserve(deal.worst_case(self.terms.dispute_timeout))
         match = self._participant.propose(deal, bot)
-        self._driver.step()
+        self.driver.step()
         return match
 
     async def next_proposal(self, patience: float | None = None) -> Match:
@@ -102,7 +103,7 @@ class Channel:
         Raises Declined after `patience` seconds, or if the channel ends first.
         """
         with anyio.move_on_after(patience):
-            await self._driver.until(lambda: bool(self._new_proposals()))
+            await self.driver.until(lambda: bool(self._new_proposals()))
         if not self._new_proposals():
             raise Declined("the opponent proposed nothing")
         match = self._new_proposals()[0]
@@ -122,9 +123,9 @@ class Channel:
         Decoding each move for `Moved` takes time, which `moves=False` saves if nobody else asks.
         """
         send, receive = anyio.create_memory_object_stream[Event](math.inf)
-        subscribers = self._driver.subscribers
+        subscribers = self.driver.subscribers
         with send, receive:
-            if self._driver.finished.is_set():
+            if self.driver.finished.is_set():
                 send.close()
             else:
                 subscribers.append(send)
@@ -138,26 +139,26 @@ class Channel:
     async def close(self) -> Settlement:
         """Let live games finish, then pay out: together if the peer agrees, and alone if not."""
         if not self._record.settlement:
-            self._driver.session.close()
-            self._driver.step()
+            self.driver.session.close()
+            self.driver.step()
         return await self.settled()
 
     def dispute(self) -> None:
         """Go to the chain for good. Live games carry on there, move by move."""
         if not self._record.settlement:
-            self._driver.session.dispute()
-            self._driver.step()
+            self.driver.session.dispute()
+            self.driver.step()
 
     async def settled(self) -> Settlement:
         record = self._record
-        await self._driver.until(lambda: record.settlement is not None)
+        await self.driver.until(lambda: record.settlement is not None)
         assert record.settlement is not None
         return record.settlement
 
     def transcript(self) -> bytes:
         """The signed record of play so far, for `channelkit replay`."""
         entries = [line for _, line in self._recorded(after=0)]
-        return write_transcript(self._record, entries, self._driver.session.context.signer)
+        return write_transcript(self._record, entries, self.driver.session.context.signer)
 
     def passes(self, cursor: int = 0) -> tuple[list[Pass], int]:
         """The recorded passes, and a cursor with which the next call gives only newer ones."""
@@ -169,8 +170,8 @@ class Channel:
     def _recorded(self, after: int) -> list[tuple[int, bytes]]:
         if not self._participant.options.record:
             raise UsageError("this channel keeps no transcript: open it with Options(record=True)")
-        return self._driver.client.store.transcript(self._driver.stored.key, after)
+        return self.driver.client.store.transcript(self.driver.stored.key, after)
 
     def vouch(self, statement: bytes) -> bytes:
         """Sign as this seat, in a form that no contract takes for anything else."""
-        return self._driver.session.context.signer.sign(digest(Kind.VOUCH, self.id, 0, statement))
+        return self.driver.session.context.signer.sign(digest(Kind.VOUCH, self.id, 0, statement))

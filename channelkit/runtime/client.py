@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from os import urandom
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 import anyio
 from anyio.abc import TaskGroup
@@ -21,7 +21,7 @@ from channelkit.protocol.messages import Join, Offer
 from channelkit.protocol.record import new_record
 from channelkit.rules import Player
 from channelkit.runtime.channel import Channel
-from channelkit.runtime.driver import ChannelDriver
+from channelkit.runtime.driver import ChannelDriver, log
 from channelkit.runtime.opening import ChannelOffer, Line
 from channelkit.runtime.store import (
     STORE_FILE,
@@ -30,12 +30,15 @@ from channelkit.runtime.store import (
     SqliteStore,
     Store,
     StoredChannel,
+    load_all,
 )
 from channelkit.runtime.watcher import Watcher
 from channelkit.tasks import background_tasks
 from channelkit.transport import Transport
 
 Notes = Mapping[str, Any]
+
+MAX_UNFUNDED: Final = 256
 
 
 class Client:
@@ -54,8 +57,9 @@ class Client:
         self.tasks = tasks
         self.catalog = catalog
         self.entropy = entropy
-        self.watcher = Watcher(backend)
+        self.watcher = Watcher(backend, tasks)
         self._submitting: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        self._unfunded: set[Line] = set()
         tasks.start_soon(self.watcher.run)
 
     def turn_to_submit(self, account: str) -> anyio.Lock:
@@ -139,8 +143,11 @@ class Client:
         return await self._funded(driver, line)
 
     def unfinished(self) -> list[StoredChannel]:
-        """The stored channels on this chain that have not settled."""
-        here = (each for each in self.store.channels() if not each.record.settlement)
+        """The stored channels on this chain that have not settled. A damaged one is logged."""
+        stored, damaged = load_all(self.store)
+        for error in damaged:
+            log.error("%s", error)
+        here = (each for each in stored if not each.record.settlement)
         return [each for each in here if each.record.terms.domain == self.backend.domain]
 
     async def resume(self, stored: StoredChannel, transport: Transport | None = None) -> Channel:
@@ -148,7 +155,7 @@ class Client:
         if stored.record.terms.domain != self.backend.domain:
             raise BackendError("this channel lives on another chain, contract or ledger")
         driver = self._start(stored.key, await self.backend.account(stored.setting.account))
-        if transport:
+        if transport and not driver.record.settlement:
             line = Line()
             line.hand_over(driver)
             self.tasks.start_soon(line.run, transport)
@@ -157,11 +164,15 @@ class Client:
 
     @asynccontextmanager
     async def _opening(self, transport: Transport, greeting: Offer | None) -> AsyncIterator[Line]:
+        if len(self._unfunded) >= MAX_UNFUNDED:
+            raise UsageError(f"at most {MAX_UNFUNDED} channels may be waiting to open at once")
         line = Line(greeting)
+        self._unfunded.add(line)
         self.tasks.start_soon(line.run, transport)
         try:
             yield line
         except BaseException as error:
+            self._unfunded.remove(line)
             # Other errors may name our balance or our files, which are not the peer's business.
             told = isinstance(error, Declined | Violation)
             await line.refuse(str(error) if told else "the channel could not be opened")
@@ -220,8 +231,7 @@ class Client:
         with claim:
             self.watcher.add(driver)
             try:
-                if not driver.record.settlement:
-                    await driver.finished.wait()
+                await driver.finished.wait()
             finally:
                 self.watcher.remove(driver)
                 if not driver.record.settlement:
@@ -230,7 +240,15 @@ class Client:
     async def _funded(self, driver: ChannelDriver, line: Line) -> Channel:
         self.tasks.start_soon(_hang_up_at_end, driver, line)
         record = driver.record
-        await driver.until(lambda: record.funded or record.settlement is not None)
+        try:
+            await driver.until(lambda: record.funded or record.settlement is not None)
+        except anyio.get_cancelled_exc_class():
+            # Nobody will hold this channel, so any deposit must find its own way back.
+            driver.session.close()
+            driver.step()
+            raise
+        finally:
+            self._unfunded.remove(line)
         if not record.funded:
             raise Declined("the channel was not funded; any deposit of ours has come back")
         return Channel(driver)

@@ -1,5 +1,6 @@
 """Performs one participant's effects: store, then send, then submit, then report."""
 
+import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -7,18 +8,21 @@ import anyio
 from anyio.streams.memory import MemoryObjectSendStream
 
 from channelkit.backend import Account, Head, Observation, Submission, Submitter
-from channelkit.errors import BackendError, ChannelkitError, Declined, Rejected, StorageError
+from channelkit.errors import BackendError, ChannelkitError, Declined, Rejected
 from channelkit.play import events
 from channelkit.play.cheater import Cheater
 from channelkit.play.dealing import WorstCase
 from channelkit.play.match import MatchStatus
 from channelkit.play.participant import Participant
 from channelkit.play.transcript import encode_line
+from channelkit.runtime.asking import SUBMIT_SECONDS, asking
 from channelkit.runtime.store import StoredChannel
 from channelkit.transport import Send
 
 if TYPE_CHECKING:
     from channelkit.runtime.client import Client
+
+log = logging.getLogger("channelkit")
 
 
 class ChannelDriver:
@@ -41,7 +45,7 @@ class ChannelDriver:
         self.session = self.participant.session
         self.send: Send | None = None
         self.head: Head | None = None
-        self.failure: ChannelkitError | None = None
+        self.failure: Exception | None = None
         self.finished = anyio.Event()
         self.subscribers: list[MemoryObjectSendStream[events.Event]] = []
         self.submitting: set[Submission] = set()
@@ -49,6 +53,8 @@ class ChannelDriver:
         self._stored_programs = len(programs)
         self._waiters: list[tuple[Callable[[], bool], anyio.Event]] = []
         self._last_trouble = ""
+        if record.settlement:
+            self.finished.set()
 
     # From the transport and the chain
 
@@ -59,7 +65,10 @@ class ChannelDriver:
         self.step()
 
     def receive(self, frame: bytes) -> None:
-        self.session.receive(frame)
+        try:
+            self.session.receive(frame)
+        except Exception as error:
+            self.halt(error)
         self.step()
 
     def disconnected(self) -> None:
@@ -70,7 +79,10 @@ class ChannelDriver:
 
     def observe(self, seen: Observation, head: Head) -> None:
         self.head = head
-        self.participant.observe(seen, head.now)
+        try:
+            self.participant.observe(seen, head.now)
+        except Exception as error:
+            self.halt(error)
         self.step()
 
     def trouble(self, text: str) -> None:
@@ -86,13 +98,13 @@ class ChannelDriver:
         if self.failure:
             return
         participant, context = self.participant, self._context
-        participant.advance()
-        if context.changed:
-            try:
+        try:
+            participant.advance()
+            if context.changed:
                 self._save()
-            except StorageError as error:
-                self.halt(error)
-                return
+        except Exception as error:
+            self.halt(error)
+            return
         if context.frames:
             if send := self.send:
                 for frame in context.frames:
@@ -130,7 +142,8 @@ class ChannelDriver:
         try:
             async with self.client.turn_to_submit(self.stored.setting.account):
                 if self.session.clock.wants(submission):
-                    await self.account.submit(by, submission, attempt)
+                    with asking(self.client.backend, SUBMIT_SECONDS):
+                        await self.account.submit(by, submission, attempt)
         except BackendError as error:
             # A first refusal usually means that the opponent got there first.
             if attempt or not isinstance(error, Rejected):
@@ -147,8 +160,13 @@ class ChannelDriver:
         if self.record.settlement:
             self._finish()
 
-    def halt(self, failure: ChannelkitError) -> None:
-        """Memory may be ahead of the disk, so nothing more may leave until a restart."""
+    def halt(self, failure: Exception) -> None:
+        """Memory may be ahead of the disk, so nothing more may leave until the channel is resumed.
+
+        The error goes to whoever waits on this channel. The client's others are not touched.
+        """
+        if not isinstance(failure, ChannelkitError):
+            log.error("channel %s has stopped", self.record.terms.id.hex(), exc_info=failure)
         self.failure = self.failure or failure
         self._finish()
 

@@ -1,5 +1,6 @@
 """The few messages before there is a channel, and the handover once there is one."""
 
+import math
 from typing import Final, TypeVar
 
 import anyio
@@ -22,6 +23,10 @@ from channelkit.transport import Send, Transport
 
 Greeting = TypeVar("Greeting", Offer, Join)
 
+ABSENCE_SECONDS: Final = 60
+"""How long a handshake waits for a link that has dropped, or for a host that does not answer."""
+ANSWER_SECONDS: Final = 3_600
+"""How long it waits for a peer that stays connected: a person may be reading the terms."""
 _MAX_WAITING_FRAMES: Final = 16
 _PARTING_SECONDS: Final = 1
 
@@ -49,20 +54,26 @@ class Line:
         self._send: Send | None = None
         self._frames: list[bytes] = []
         self._news = anyio.Event()
-        self._failure: LinkError | None = None
+        self._failure: Exception | None = None
+        # A host waits for its first guest for as long as the transport does.
+        self._absent_at = math.inf if greeting else anyio.current_time() + ABSENCE_SECONDS
+        self._expires_at = math.inf
 
     async def run(self, transport: Transport) -> None:
         with self.scope:
             try:
                 await transport.serve(self)
-            except LinkError as error:
+            except Exception as error:  # the channel is still defended, and so are the others
                 self._failure = error
                 self._news.set()
-                if self._driver:
+                if self._driver and not self._driver.record.stopped:
                     self._driver.trouble(f"The opponent cannot be reached: {error}")
 
     def connected(self, send: Send) -> None:
         self._send = send
+        self._absent_at = math.inf
+        self._expires_at = min(self._expires_at, anyio.current_time() + ANSWER_SECONDS)
+        self._news.set()
         if self._driver:
             self._driver.connected(send)
         elif self._greeting:
@@ -77,6 +88,8 @@ class Line:
 
     def disconnected(self) -> None:
         self._send = None
+        self._absent_at = anyio.current_time() + ABSENCE_SECONDS
+        self._news.set()
         if self._driver:
             self._driver.disconnected()
 
@@ -84,16 +97,24 @@ class Line:
         """Other messages are left over from an earlier connection or channel."""
         while True:
             while not self._frames:
-                if self._failure:
-                    raise self._failure
-                self._news = anyio.Event()
-                await self._news.wait()
+                await self._wait()
             message = decode(self._frames.pop(0))
             if isinstance(message, kind):
                 return message
             if isinstance(message, Refuse):
                 self._send = None  # there is nothing left to say
                 raise Declined(f"the other player refused: {printable(message.reason)}")
+
+    async def _wait(self) -> None:
+        if self._failure:
+            raise self._failure
+        if anyio.current_time() >= self._absent_at:
+            raise LinkError("the other player is gone; nothing was staked")
+        if anyio.current_time() >= self._expires_at:
+            raise Declined("the other player did not answer in time; nothing was staked")
+        self._news = anyio.Event()
+        with anyio.CancelScope(deadline=min(self._absent_at, self._expires_at)):
+            await self._news.wait()
 
     async def refuse(self, reason: str) -> None:
         """Hangs up once the peer has, which shows that it heard."""

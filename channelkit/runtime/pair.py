@@ -86,7 +86,7 @@ async def skip_waits(channels: Sequence[Channel]) -> None:
     """On a sandbox, jump to the next deadline whenever a dispute has nothing else to wait for."""
     backend = channels[0].backend
     sandbox = backend.sandbox
-    drivers = [channel._driver for channel in channels]
+    drivers = [channel.driver for channel in channels]
     stalled_at = None
     while sandbox and (live := [each for each in drivers if not each.finished.is_set()]):
         await anyio.sleep(backend.poll_seconds)

@@ -20,7 +20,7 @@ async def conduct(channel: Channel, deal: Deal, *, proposer: bool, bot: BotLike 
             await match.started()
     except (BackendError, Declined, UsageError) as error:
         # No match was played, so closing returns the deposits.
-        channel._driver.trouble(f"There will be no match: {error}.")
+        channel.driver.trouble(f"There will be no match: {error}.")
     await channel.close()
 
 

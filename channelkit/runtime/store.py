@@ -20,8 +20,8 @@ _APPLICATION_ID: Final = 0x434B4348
 _VERSION: Final = 1
 _SCHEMA: Final = """
     CREATE TABLE channels (key INTEGER PRIMARY KEY, id BLOB NOT NULL, seat INTEGER NOT NULL,
-                           setting BLOB NOT NULL, reported INTEGER NOT NULL DEFAULT 0,
-                           UNIQUE (id, seat));
+                           setting_checksum INTEGER NOT NULL, setting BLOB NOT NULL,
+                           reported INTEGER NOT NULL DEFAULT 0, UNIQUE (id, seat));
     CREATE TABLE records (key INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL);
     CREATE TABLE programs (id BLOB PRIMARY KEY, code BLOB NOT NULL);
     CREATE TABLE transcripts (line INTEGER PRIMARY KEY, key INTEGER NOT NULL, data BLOB NOT NULL);
@@ -50,7 +50,7 @@ class StoredChannel(Struct, frozen=True):
 
 class Store(Protocol):
     def add(self, setting: Setting, record: ChannelRecord) -> StoredChannel: ...
-    def channels(self) -> list[StoredChannel]: ...
+    def keys(self, *, unreported: bool = False) -> list[int]: ...
     def load(self, key: int) -> StoredChannel: ...
     def add_program(self, program: Program) -> None: ...
     def program(self, program_id: bytes) -> Program: ...
@@ -84,10 +84,9 @@ class SqliteStore:
     def add(self, setting: Setting, record: ChannelRecord) -> StoredChannel:
         with self._errors, self._db:
             self._db.execute("BEGIN IMMEDIATE")
-            query = "INSERT INTO channels (id, seat, setting) VALUES (?, ?, ?)"
-            key = self._db.execute(
-                query, (record.terms.id, record.me, json.encode(setting))
-            ).lastrowid
+            query = "INSERT INTO channels (id, seat, setting_checksum, setting) VALUES (?, ?, ?, ?)"
+            text = json.encode(setting)
+            key = self._db.execute(query, (record.terms.id, record.me, crc32(text), text)).lastrowid
             assert key is not None
             data = _encode(record)
             self._db.execute("INSERT INTO records VALUES (?, ?, ?)", (key, crc32(data), data))
@@ -110,16 +109,12 @@ class SqliteStore:
     def mark_reported(self, channel: bytes, seat: int) -> None:
         self._rows("UPDATE channels SET reported = 1 WHERE id = ? AND seat = ?", channel, seat)
 
-    def channels(self) -> list[StoredChannel]:
-        return [self.load(key) for key in self.keys()]
-
     def load(self, key: int) -> StoredChannel:
-        query = (
-            "SELECT setting, checksum, data FROM channels JOIN records USING (key) WHERE key = ?"
-        )
+        query = """SELECT setting, data, setting_checksum, checksum
+                   FROM channels JOIN records USING (key) WHERE key = ?"""
         try:
-            ((setting, checksum, data),) = self._rows(query, key)
-            if crc32(data) != checksum:
+            ((setting, data, *checksums),) = self._rows(query, key)
+            if [crc32(setting), crc32(data)] != checksums:
                 raise ValueError("its checksum is wrong")
             record = msgpack.decode(data, type=ChannelRecord)
             return StoredChannel(key, json.decode(setting, type=Setting), record)
@@ -137,7 +132,7 @@ class SqliteStore:
             program = Program.decode(code)
             if program.id != program_id:
                 raise ValueError("its hash is wrong")
-        except (RulesError, ValueError) as error:
+        except (RulesError, ValueError, TypeError) as error:
             raise StorageError(f"a program in {self.path} is damaged: {error}") from None
         return program
 
@@ -166,19 +161,26 @@ class SqliteStore:
             return self._db.execute(query, values).fetchall()
 
 
-def read_channels(
-    home: Path, *, unreported: bool = False
-) -> tuple[list[StoredChannel], list[StorageError]]:
-    """The channels in a data folder, and apart from them the damaged, which spoil no others."""
+Loaded = tuple[list[StoredChannel], list[StorageError]]
+"""The channels, and apart from them the damaged, which spoil no others."""
+
+
+def load_all(store: Store, *, unreported: bool = False) -> Loaded:
     channels, damaged = [], []
-    if (home / STORE_FILE).exists():
-        with closing(SqliteStore(home / STORE_FILE)) as store:
-            for key in store.keys(unreported=unreported):
-                try:
-                    channels.append(store.load(key))
-                except StorageError as error:
-                    damaged.append(error)
+    for key in store.keys(unreported=unreported):
+        try:
+            channels.append(store.load(key))
+        except StorageError as error:
+            damaged.append(error)
     return channels, damaged
+
+
+def read_channels(home: Path, *, unreported: bool = False) -> Loaded:
+    with storage_errors(f"the data folder {home}"):
+        if not (home / STORE_FILE).exists():
+            return [], []
+    with closing(SqliteStore(home / STORE_FILE)) as store:
+        return load_all(store, unreported=unreported)
 
 
 class MemoryStore:
@@ -197,8 +199,8 @@ class MemoryStore:
         if transcript:
             self._transcripts.setdefault(key, []).extend(transcript)
 
-    def channels(self) -> list[StoredChannel]:
-        return list(self._channels)
+    def keys(self, *, unreported: bool = False) -> list[int]:
+        return list(range(len(self._channels)))
 
     def load(self, key: int) -> StoredChannel:
         return self._channels[key]

@@ -1,22 +1,21 @@
 """Watching the chain for every channel of a client."""
 
-from typing import Final
-
 import anyio
+from anyio.abc import TaskGroup
 
 from channelkit.backend import Backend, Head
-from channelkit.errors import BackendError, StorageError
+from channelkit.errors import BackendError
+from channelkit.runtime.asking import asking
 from channelkit.runtime.driver import ChannelDriver
-
-# So that one request that hangs cannot make us miss a deadline.
-_PATIENCE_SECONDS: Final = 20
 
 
 class Watcher:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, tasks: TaskGroup) -> None:
+        self._tasks = tasks
         self._backend = backend
         self._channels: dict[bytes, list[ChannelDriver]] = {}
         self._urgent: set[bytes] = set()
+        self._failing: set[bytes] = set()
         self._woken = anyio.Event()
 
     def add(self, driver: ChannelDriver) -> None:
@@ -49,30 +48,50 @@ class Watcher:
                 next_round = end + max(self._backend.poll_seconds, min(20 * (end - start), 1))
 
     async def _look(self, channels: list[bytes]) -> None:
-        head = None
+        channels = [each for each in channels if each in self._channels]
+        if not channels:
+            return
+        try:
+            with asking(self._backend):
+                head = await self._backend.head()
+        except BackendError as error:
+            self._complain(channels, error)
+            return
         for channel in channels:
-            drivers = self._channels.get(channel, [])
-            if not drivers or (head and all(each.head == head for each in drivers)):
-                continue
-            try:
-                with anyio.fail_after(_PATIENCE_SECONDS):
-                    head = head or await self._backend.head()
-                    await self._update(list(drivers), head)
-            except (BackendError, StorageError, TimeoutError) as error:
-                affected = [channel] if head else channels
-                for driver in [each for key in affected for each in self._channels.get(key, [])]:
-                    driver.trouble(
-                        f"Cannot read the chain, and will keep trying: {str(error) or 'no reply'}"
-                    )
-                if head is None:
-                    return
+            if channel not in self._failing and not await self._update(channel, head):
+                self._failing.add(channel)
+                self._tasks.start_soon(self._keep_trying, channel)
 
-    async def _update(self, drivers: list[ChannelDriver], head: Head) -> None:
+    async def _keep_trying(self, channel: bytes) -> None:
+        """Apart from the rounds, so that a read that hangs does not hold up the other channels."""
+        while channel in self._channels:
+            await anyio.sleep(self._backend.poll_seconds)
+            if await self._update(channel, None):
+                break
+        self._failing.remove(channel)
+
+    async def _update(self, channel: bytes, head: Head | None) -> bool:
+        drivers = list(self._channels.get(channel, []))
+        if not drivers:
+            return True
         seen = drivers[0].session.seen
-        if seen is None or any(
-            not each.head or each.head.marker != head.marker for each in drivers
-        ):
-            seen = await self._backend.observe(drivers[0].record.terms)
+        if not (head and seen and all(_has_read(each, head) for each in drivers)):
+            try:
+                with asking(self._backend):
+                    head = head or await self._backend.head()
+                    seen = await self._backend.observe(drivers[0].record.terms)
+            except BackendError as error:
+                self._complain([channel], error)
+                return False
         for driver in drivers:
             if driver.head != head:
                 driver.observe(seen, head)
+        return True
+
+    def _complain(self, channels: list[bytes], error: BackendError) -> None:
+        for driver in [each for channel in channels for each in self._channels.get(channel, [])]:
+            driver.trouble(f"Cannot read the chain, and will keep trying: {error}")
+
+
+def _has_read(driver: ChannelDriver, head: Head) -> bool:
+    return driver.head is not None and driver.head.marker == head.marker

@@ -13,14 +13,16 @@ import anyio
 from msgspec import json
 
 from channelkit.backend import Phase
-from channelkit.errors import ChannelkitError, RulesError, UsageError
+from channelkit.errors import ChannelkitError, StorageError
 from channelkit.home import data_folder
 from channelkit.play.events import News
+from channelkit.runtime.asking import asking
 from channelkit.runtime.client import Client, open_client
 from channelkit.runtime.store import ChannelBusy, StoredChannel, read_channels
 from channelkit.tasks import background_tasks
 
 _ROUND_SECONDS: Final = 1
+_READS_AT_ONCE: Final = 8
 
 Say = Callable[[str], None]
 Prepare = Callable[[Client, StoredChannel], None]
@@ -35,19 +37,20 @@ async def watch_channels(
 ) -> None:
     """`prepare` may add a channel's games to the client's catalog, for the fallback bot."""
     tower = _Tower(home or data_folder(), say, prepare)
+    tower.read_store()
     async with background_tasks() as tasks:
         while True:
-            stored, damaged = read_channels(tower.home, unreported=True)
-            for error in damaged:
-                tower.say_once(str(error))
-            tower.unsettled = [each for each in stored if not each.record.settlement]
             for each in tower.unsettled:
                 if (chain := _chain_of(each)) not in tower.chains:
                     tower.chains.add(chain)
                     tasks.start_soon(tower.watch_chain, each)
-            if until_settled and not tower.unsettled and not tower.defending:
+            if until_settled and not tower.unsettled and not tower.busy:
                 return
             await anyio.sleep(_ROUND_SECONDS)
+            try:
+                tower.read_store()
+            except StorageError as error:  # what is being defended still must be
+                tower.say_once(str(error))
 
 
 def _chain_of(stored: StoredChannel) -> bytes:
@@ -59,7 +62,8 @@ class _Tower:
         self.home = home
         self.unsettled: list[StoredChannel] = []
         self.chains: set[bytes] = set()
-        self.defending: set[int] = set()
+        self.busy: set[int] = set()
+        """The channels that are being looked at or defended."""
         self._say = say
         self._prepare = prepare
         self._said: set[str] = set()
@@ -69,48 +73,62 @@ class _Tower:
             self._said.add(text)
             self._say(text)
 
+    def read_store(self) -> None:
+        stored, damaged = read_channels(self.home, unreported=True)
+        for error in damaged:
+            self.say_once(str(error))
+        self.unsettled = [each for each in stored if not each.record.settlement]
+
     async def watch_chain(self, first: StoredChannel) -> None:
         chain, setting = _chain_of(first), first.setting
         try:
             async with open_client(
                 setting.backend, settings=setting.settings, home=self.home
             ) as client:
+                reads = anyio.CapacityLimiter(_READS_AT_ONCE)
                 while here := [each for each in self.unsettled if _chain_of(each) == chain]:
-                    for stored in here:
-                        await self._check(client, stored)
+                    for stored in [each for each in here if each.key not in self.busy]:
+                        self.busy.add(stored.key)
+                        client.tasks.start_soon(self._guard, client, stored, reads)
                     await anyio.sleep(max(_ROUND_SECONDS, client.backend.poll_seconds))
-        except ChannelkitError as error:
+        except Exception as error:  # the other chains are still watched
             self.say_once(f"Cannot reach {setting.backend}, and will keep trying: {error}")
         finally:
             self.chains.remove(chain)
 
-    async def _check(self, client: Client, stored: StoredChannel) -> None:
-        record, name = stored.record, f"Channel {stored.record.terms.id.hex()[:12]}"
-        if stored.key in self.defending:
-            return
+    async def _guard(
+        self, client: Client, stored: StoredChannel, reads: anyio.CapacityLimiter
+    ) -> None:
+        name = f"Channel {stored.record.terms.id.hex()[:12]}"
         try:
-            now = (await client.backend.head()).now
-            phase = (await client.backend.observe(record.terms)).latest.phase
-            waiting = phase is Phase.FUNDING and now < record.terms.funding_deadline
-            if waiting or (phase is Phase.LIVE and not record.stopped):
-                return
-            with suppress(RulesError, UsageError):  # a missing Seat is no reason not to answer
-                self._prepare(client, stored) if self._prepare else None
-            channel = await client.resume(stored)
+            async with reads:
+                needed = await _needs_defending(client, stored)
+            if needed:
+                await self._defend(client, stored, name)
         except ChannelBusy:
-            return  # its player is present
-        except ChannelkitError as error:
+            pass  # its player is present
+        except Exception as error:  # the other channels are still watched
             self.say_once(f"{name}: {error}")
-            return
+        finally:
+            self.busy.remove(stored.key)
 
-        async def report() -> None:
-            try:
-                with channel.events(moves=False) as happenings:
-                    async for event in happenings:
-                        if isinstance(event, News):
-                            self._say(f"{name}: {event.text}")
-            finally:
-                self.defending.remove(stored.key)
+    async def _defend(self, client: Client, stored: StoredChannel, name: str) -> None:
+        if self._prepare:
+            with suppress(ChannelkitError):  # a missing Seat is no reason not to answer
+                self._prepare(client, stored)
+        channel = await client.resume(stored)
+        with channel.events(moves=False) as happenings:
+            async for event in happenings:
+                if isinstance(event, News):
+                    self._say(f"{name}: {event.text}")
+        await channel.settled()
 
-        self.defending.add(stored.key)
-        client.tasks.start_soon(report)
+
+async def _needs_defending(client: Client, stored: StoredChannel) -> bool:
+    record = stored.record
+    with asking(client.backend):
+        now = (await client.backend.head()).now
+        phase = (await client.backend.observe(record.terms)).latest.phase
+    if phase is Phase.FUNDING:
+        return now >= record.terms.funding_deadline
+    return phase is not Phase.LIVE or record.stopped

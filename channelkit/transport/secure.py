@@ -1,8 +1,8 @@
 """The two ends of an invitation, over byte streams from anywhere: a socket, or a relay."""
 
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from hmac import compare_digest
 from os import urandom
 from typing import Any, Final, Literal
@@ -56,6 +56,7 @@ class Door:
         self._guest = bytes.fromhex(saved["guest"]) if saved else b""
         self._backend = backend
         self._connections = 0
+        self._strangers: list[anyio.CancelScope] = []
         self._arrival: tuple[Frames, anyio.Event] | None = None
         self._arrived = anyio.Event()
         self._current = anyio.CancelScope()
@@ -68,7 +69,10 @@ class Door:
         """Handle one incoming connection to its end."""
         async with stream:
             if self._connections >= MAX_CONNECTIONS:
-                return
+                if not self._strangers:
+                    return
+                # Idle connections from people with no ticket must not lock the guest out.
+                self._strangers.pop(0).cancel()
             self._connections += 1
             try:
                 with suppress(*DROPPED, DecodeError, UnicodeDecodeError, RecursionError):
@@ -76,8 +80,19 @@ class Door:
             finally:
                 self._connections -= 1
 
+    @contextmanager
+    def _stranger(self) -> Iterator[None]:
+        with anyio.move_on_after(HANDSHAKE_SECONDS) as scope:
+            self._strangers.append(scope)
+            try:
+                yield
+            finally:
+                self._strangers = [each for each in self._strangers if each is not scope]
+        if scope.cancelled_caught:
+            raise TimeoutError
+
     async def _admit(self, stream: ByteStream) -> None:
-        with anyio.fail_after(HANDSHAKE_SECONDS):
+        with self._stranger():
             frames = Frames(await self.identity.accept(stream))
             hello = msgpack.decode(await frames.receive(_GREETING_BYTES), type=_Hello)
             refusal = self._refusal(hello)
@@ -90,6 +105,7 @@ class Door:
             await self._seat(frames)
         elif hello.purpose == "bye" and self._guest:
             self.guest_left.set()
+            self._arrived.set()
         while hello.purpose == "ledger" and self.ledger:
             await frames.send(await self.ledger(await frames.receive()))
 
@@ -115,6 +131,8 @@ class Door:
     async def serve(self, endpoint: Endpoint) -> None:
         while True:
             while self._arrival is None:
+                if self.guest_left.is_set():
+                    raise LinkError("the other player has left")
                 self._arrived = anyio.Event()
                 with anyio.move_on_after(60):
                     await self._arrived.wait()

@@ -17,7 +17,7 @@ from channelkit.backend import (
 )
 from channelkit.errors import Rejected
 from channelkit.protocol import messages as wire
-from channelkit.protocol.batch import Batch
+from channelkit.protocol.batch import Batch, link
 from channelkit.protocol.record import ChannelRecord, new_record
 from channelkit.protocol.session import Session
 from channelkit.testing.conformance.tally import PROGRAM, add, opening
@@ -116,9 +116,11 @@ class End:
         record = self.record
         batch = Batch(record.top, record.book, self.me)
         with suppress(wire.Violation):
-            batch._replay(actions, self.context.programs, self.context.limits)
+            for request in batch.take_moves(actions, self.context.limits):
+                batch.request(request, self.context.programs, self.context.limits)
+        requests = [action for action in actions if not isinstance(action, wire.Move)]
         state_hash = sha256((claimed or batch.state()).encode()).digest()
-        body = batch.link(record.digest) + state_hash + batch.record_hashes()
+        body = link(record.digest, requests) + state_hash + batch.record_hashes()
         message = digest(Kind.STATE, record.terms.id, record.epoch, body)
         signature = self.context.signer.sign(message)
         return wire.Pass(record.epoch, batch.sequence, actions, state_hash, signature)

@@ -110,6 +110,13 @@ def test_a_false_move_is_slashed(playing, name):
     assert playing.b.record.settlement.ended is Ending.SLASH
 
 
+def test_a_bad_request_does_not_shield_a_false_move(playing):
+    false = replace(playing.a.move(1), move=add(4))
+    refuses(playing.b, playing.a.forge(false, wire.Accept(7)), "move 1")
+    assert playing.settle() == (950, 1_050)
+    assert playing.b.record.settlement.ended is Ending.SLASH
+
+
 def test_a_false_move_too_large_for_the_chain_ends_in_a_timeout(playing):
     refuses(playing.b, playing.a.forge(replace(playing.a.move(1), move=bytes(60_000))))
     assert playing.settle() == (960, 1_040)

@@ -1,9 +1,13 @@
+import random
+import sqlite3
+from contextlib import closing, suppress
+
 import anyio
 import pytest
 
 from channelkit import Ending, StorageError, UsageError, connect_pair, open_client, open_pair
 from channelkit.plugins import installed
-from channelkit.runtime.store import ChannelBusy, read_channels
+from channelkit.runtime.store import STORE_FILE, ChannelBusy, read_channels
 from channelkit.runtime.watchtower import watch_channels
 from channelkit.transport import memory_transports
 
@@ -64,7 +68,7 @@ async def test_a_full_disk_stops_play_before_anything_unsaved_is_sent(home):
     async with open_client() as client:
         pair = await connect_pair(client, (100, 100))
         ours, theirs = await half_played(pair)
-        before = client.store.channels()
+        before = client.unfinished()
         client.store._db.execute(
             "CREATE TEMP TRIGGER full BEFORE UPDATE ON records"
             " BEGIN SELECT RAISE(FAIL, 'database or disk is full'); END"
@@ -74,7 +78,7 @@ async def test_a_full_disk_stops_play_before_anything_unsaved_is_sent(home):
             await ours.result()
         await anyio.sleep(0.05)
         assert theirs.table.position.moves == 10
-        assert client.store.channels() == before
+        assert client.unfinished() == before
 
 
 async def test_the_stored_program_outlives_its_game(home, monkeypatch):
@@ -114,6 +118,63 @@ async def test_the_watchtower_answers_and_plays_for_an_absent_player(home):
     assert any("You answered with the later state" in line for line in said)
     assert cheat.settlement.payouts == (200, 0)
     assert read_channels(home)[0][a.key - 1].record.settlement.payouts == (200, 0)
+
+
+@pytest.mark.parametrize("column", ["records SET data", "channels SET setting"])
+async def test_a_damaged_channel_keeps_no_other_from_being_resumed(home, caplog, column):
+    a, b = await stored_half_played(home)
+    name = column.split()[-1]
+    with closing(sqlite3.connect(home / STORE_FILE)) as db, db:
+        (data,) = db.execute(f"SELECT {name} FROM {column.split()[0]} WHERE key = 1").fetchone()
+        changed = data.replace(b"local", b"locel")
+        db.execute(f"UPDATE {column} = ? WHERE key = 1", (changed,))
+    async with open_client() as client:
+        assert client.unfinished() == [max(a, b, key=lambda each: each.key)]
+    assert "is damaged" in caplog.text
+
+
+async def test_damage_anywhere_is_refused_in_words_and_left_untouched(home):
+    whole = await stored_half_played(home)
+    path, chance = home / STORE_FILE, random.Random(1)
+    original = path.read_bytes()
+    used = [at for at, byte in enumerate(original) if byte]
+    for at in chance.sample(used, 300):
+        damaged = original[:at] + chance.randbytes(4) + original[at + 4 :]
+        path.write_bytes(damaged)
+        with suppress(StorageError):
+            stored, _ = read_channels(home)
+            for each in stored:
+                assert (each.setting, each.record) in [(w.setting, w.record) for w in whole]
+        assert path.read_bytes() == damaged
+
+
+async def test_a_settled_channel_is_resumed_as_ended(home):
+    async with open_client() as client:
+        a, b = await connect_pair(client, (1, 1))
+        await a.close()
+        await b.settled()
+    async with open_client() as client:
+        channel = await client.resume(read_channels(home)[0][0])
+        with anyio.fail_after(5), channel.events() as happenings:
+            assert [event async for event in happenings] == []
+
+
+async def test_a_bot_named_in_mid_match_is_stored(home):
+    async with open_client() as client:
+        _, theirs = await half_played(await connect_pair(client, (100, 100)))
+        theirs.set_bot("bob")
+    assert {each.record.matches[0].bot for each in read_channels(home)[0]} == {None, "bob"}
+
+
+async def test_no_secret_of_a_finished_game_stays_on_disk(home):
+    async with open_client() as client:
+        ours, _ = await half_played(await connect_pair(client, (100, 100)))
+        secrets = [each for each in ours.table.seat.secrets.values() if len(each) >= 16]
+        ours.table.resign()
+        await ours.result()
+    assert secrets
+    on_disk = b"".join(path.read_bytes() for path in home.glob(f"{STORE_FILE}*"))
+    assert not any(each in on_disk for each in secrets)
 
 
 async def test_secrets_stay_out_of_reprs(home):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from channelkit import Declined, LinkError, UsageError, load_backend
 from channelkit.tasks import background_tasks
-from channelkit.transport import Invitation, TcpGuest, TcpHost
+from channelkit.transport import Invitation, TcpGuest, TcpHost, secure
 from channelkit.transport import frames as framing
 
 pytestmark = pytest.mark.anyio
@@ -146,6 +146,14 @@ async def test_a_silent_link_is_dropped_and_junk_is_shrugged_off(host, monkeypat
         async with TcpGuest(host.invitation)._guest.connection("play"):
             await until(lambda: near.drops)
     assert near.connections == 1
+
+
+async def test_idle_strangers_cannot_keep_the_guest_out(host):
+    port = host.invitation.port
+    idle = [await anyio.connect_tcp("127.0.0.1", port) for _ in range(secure.MAX_CONNECTIONS + 5)]
+    assert (await TcpGuest(host.invitation).look()).backend == "local"
+    for each in idle:
+        await each.aclose()
 
 
 async def test_a_wildcard_address_cannot_be_advertised():
