@@ -12,6 +12,7 @@ from typer import Option
 
 from channelkit.errors import UnknownName, UsageError
 from channelkit.hub import HubConfig, Limits, serve_hub
+from channelkit.hub.bots import lobby_bots
 
 Repeated = list[str] | None
 
@@ -32,6 +33,7 @@ def hub(
         str | None, Option(metavar="URL", help="The process that keeps the ledger.")
     ] = None,
     limit: Annotated[Repeated, Option(metavar="NAME=N", help="Change a limit.")] = None,
+    option: Annotated[Repeated, Option(metavar="KEY=VALUE", help="For a plugin.")] = None,
 ) -> None:
     """Run a hub, where players meet. Its URL is the first line of output."""
     config = HubConfig(
@@ -43,6 +45,7 @@ def hub(
         database=database,
         ledger=ledger,
         limits=_read_limits(limit or []),
+        options=_read_pairs(option or []),
     )
     logging.basicConfig(format="%(asctime)s %(message)s")
     if sys.platform != "win32":
@@ -51,7 +54,7 @@ def hub(
 
 
 async def _run(config: HubConfig, bots: list[str]) -> None:
-    async with serve_hub(config) as running:
+    async with serve_hub(config) as running, lobby_bots(running.url, config.home, bots):
         print(running.url, flush=True)
         if sys.platform == "win32":
             await anyio.sleep_forever()
@@ -59,9 +62,16 @@ async def _run(config: HubConfig, bots: list[str]) -> None:
             await anext(signals)
 
 
-def _read_limits(typed: list[str]) -> Limits:
+def _read_pairs(typed: list[str]) -> dict[str, str]:
+    for each in typed:
+        if "=" not in each:
+            raise UsageError(f"a setting is written KEY=VALUE, not {each!r}")
     pairs = (each.partition("=") for each in typed)
-    values = {name.strip().lower().replace("-", "_"): value for name, _, value in pairs}
+    return {name.strip().lower(): value.strip() for name, _, value in pairs}
+
+
+def _read_limits(typed: list[str]) -> Limits:
+    values = {name.replace("-", "_"): value for name, value in _read_pairs(typed).items()}
     for name in values.keys() - Limits.model_fields:
         raise UnknownName("limit", name, Limits.model_fields)
     try:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated, Any
 
 import anyio
@@ -9,6 +10,7 @@ from typer import Argument, Option
 
 from channelkit.cli import flags
 from channelkit.cli.attending import Console, attend, mark_reported
+from channelkit.cli.hub_flags import Name, Spectators, refuse_flags, visit
 from channelkit.cli.terms import describe_offer, describe_terms
 from channelkit.errors import Declined, UsageError
 from channelkit.play.dealing import Deal
@@ -42,6 +44,10 @@ def host(
     listen: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="By default, any free one.")] = 0,
     advertise: Annotated[str | None, Option(help="The address that the guest dials.")] = None,
+    hub: flags.Hub = None,
+    listed: Annotated[bool, Option("--listed", help="Show the offer in the hub's lobby.")] = False,
+    name: Name = None,
+    spectators: Spectators = False,
     account: flags.Account = None,
     yes: flags.Yes = False,
     as_json: flags.Json = False,
@@ -53,6 +59,15 @@ def host(
     bot, path = flags.read_player(rules, me, ui), flags.read_record(record)
     plan = Plan.of(deal, game, proposer=True, bot=bot, record=path)
     options, console = Options(seed=seed, on_chain=on_chain, record=bool(path)), Console(as_json)
+    if hub is not None:
+        refuse_flags(
+            "is not for a hub", listen=listen != "127.0.0.1", port=port, advertise=advertise
+        )
+        how = {"bot": bot, "options": options, "account": account, "spectators": spectators}
+        there = visit(hub, name, ui, console, game_file=game, record=path, **how)
+        anyio.run(there.host, deal, my_seat, timeout, listed)
+        return
+    refuse_flags("needs --hub", listed=listed, name=name, spectators=spectators)
 
     async def run() -> None:
         async with open_client(deal.backend.name, games=[rules]) as client:
@@ -110,7 +125,9 @@ class Hosting:
 
 
 def join(
-    invitation: Annotated[str, Argument(help="The first line that `channelkit host` printed.")],
+    invitation: Annotated[
+        str, Argument(help="The first line that `channelkit host` printed, or a hub's code.")
+    ],
     game: flags.GameFile = None,
     backend: Annotated[str | None, Option(help="Refuse any other backend.")] = None,
     me: flags.Me = None,
@@ -118,16 +135,26 @@ def join(
     seed: flags.Seed = None,
     record: flags.Record = None,
     on_chain: flags.OnChain = False,
+    hub: flags.Hub = None,
+    name: Name = None,
+    spectators: Spectators = False,
     account: flags.Account = None,
     yes: flags.Yes = False,
     as_json: flags.Json = False,
 ) -> None:
     """See a host's terms, and play if you agree."""
     path, ui = flags.read_record(record), flags.read_ui(ui)
-    transport, games = TcpGuest(invitation), [load_game(game)] if game else []
-    if not yes and not sys.stdin.isatty():
-        raise UsageError("there is no terminal to show the terms on; --yes accepts them unasked")
     options = Options(seed=seed, on_chain=on_chain, record=bool(path))
+    if hub is not None or "://" in invitation:
+        url, _, code = "".join(invitation.split()).rstrip("/").rpartition("/")
+        how = {"options": options, "account": account, "spectators": spectators, "record": path}
+        there = visit(hub or url, name, ui, Console(as_json), game_file=game, **how)
+        _check_can_ask(yes)
+        anyio.run(there.join, code, backend, me, partial(_agree, yes))
+        return
+    refuse_flags("needs a hub", name=name, spectators=spectators)
+    transport, games = TcpGuest(invitation), [load_game(game)] if game else []
+    _check_can_ask(yes)
 
     async def run() -> None:
         welcome = await transport.look()
@@ -137,8 +164,8 @@ def join(
         async with open_client(welcome.backend, settings=settings, games=games) as client:
             if client.backend.settings is None:
                 raise UsageError(_no_network(welcome.backend))
-            name = account or ("guest" if welcome.shares_ledger else "default")
-            joining = Joining(client, game, me, path, options, name, yes)
+            wallet = account or ("guest" if welcome.shares_ledger else "default")
+            joining = Joining(client, game, me, path, options, wallet, yes)
             await joining.play(transport, ui, Console(as_json))
 
     anyio.run(run)
@@ -183,7 +210,7 @@ class Joining:
             console.say(describe_offer(offer, client.backend))
             self._agreed = (offer, deal, plan)
             notes.update(plan.notes)
-            return self._yes or await _ask("Play? [y/N] ")
+            return await _agree(self._yes)
 
         def agreed() -> tuple[Deal, Plan]:
             assert self._agreed
@@ -221,8 +248,15 @@ def _essence(offer: ChannelOffer) -> object:
     return offer.seat, offer.deposits, offer.dispute_timeout, offer.deal and offer.deal.intent
 
 
-async def _ask(question: str) -> bool:
-    print(question, end="", file=sys.stderr, flush=True)
+def _check_can_ask(yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise UsageError("there is no terminal to show the terms on; --yes accepts them unasked")
+
+
+async def _agree(unasked: bool) -> bool:
+    if unasked:
+        return True
+    print("Play? [y/N] ", end="", file=sys.stderr, flush=True)
     await anyio.wait_readable(sys.stdin)  # the link must keep beating while the person reads
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 

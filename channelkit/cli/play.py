@@ -8,6 +8,7 @@ from typer import Option
 
 from channelkit.cli import flags
 from channelkit.cli.attending import Console, attend, mark_reported
+from channelkit.cli.hub_flags import Name, Spectators, refuse_flags, visit
 from channelkit.home import data_folder
 from channelkit.play.cheater import cheat_kinds
 from channelkit.play.dealing import Deal
@@ -38,25 +39,36 @@ def play(
     on_chain: flags.OnChain = False,
     move_timeout: flags.MoveTimeout = None,
     dispute_timeout: flags.DisputeTimeout = None,
+    hub: flags.Hub = None,
+    name: Name = None,
+    spectators: Spectators = False,
     yes: flags.Yes = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Fund a channel, play a match against a bot, and settle."""
+    """Fund a channel, play a match against a bot or whoever a hub finds, and settle."""
     rules, ui, my_seat = load_game(game), flags.read_ui(ui), flags.read_seat(seat)
-    mine, theirs = flags.read_player(rules, me, ui), flags.read_bot(rules, vs)
+    mine, path = flags.read_player(rules, me, ui), flags.read_record(record)
+    ours = Options(seed=seed, on_chain=on_chain, record=path is not None)
+    if hub is not None:
+        refuse_flags("is not for matchmaking", cheat=cheat, seat=my_seat != Player.A)
+        deal = flags.read_deal(load_backend(backend), rules, stake, preset, term, move_timeout)
+        timeout = deal.backend.limits.dispute_timeout.check("the dispute timeout", dispute_timeout)
+        how = {"bot": mine, "options": ours, "spectators": spectators, "record": path}
+        there = visit(hub, name, ui, Console(as_json), game_file=game, **how)
+        anyio.run(there.find, deal, timeout, vs)
+        return
+    refuse_flags("needs --hub", name=name, spectators=spectators)
+    theirs = flags.read_bot(rules, vs)
     if cheat is not None:
         cheat = flags.one_of(f"{rules.name} cheat", cheat, cheat_kinds(rules))
         rules = seat_of(rules).cheats.get(cheat, seat_of(rules)).game_to_play(rules)
     deal = flags.read_deal(load_backend(backend), rules, stake, preset, term, move_timeout)
-    path = flags.read_record(record)
+    opponent = f"{theirs} (bot)"
     plans = [
-        Plan.of(deal, game, proposer=my_seat == Player.A, bot=mine, opponent=theirs, record=path),
+        Plan.of(deal, game, proposer=my_seat == Player.A, bot=mine, opponent=opponent, record=path),
         Plan.of(deal, game, proposer=my_seat == Player.B, bot=theirs, is_opponent=True),
     ]
-    options = [
-        Options(seed=seed, on_chain=on_chain, record=path is not None),
-        Options(seed=seed, on_chain=on_chain, cheat=cheat),
-    ]
+    options = [ours, Options(seed=seed, on_chain=on_chain, cheat=cheat)]
     anyio.run(_play, deal, my_seat, plans, options, dispute_timeout, ui, Console(as_json))
 
 

@@ -1,14 +1,14 @@
 from .app import create_app
 from .bus import Bus
-from .client import HubClient, open_hub
+from .client import HubClient, Search, open_hub
 from .codes import new_code
 from .config import HubConfig
 from .core import Hub, Service
 from .database import Database
 from .limits import Limits, RateLimit
-from .meeting import HubSitting, Manner, Search
-from .messages import ChatLine, Listing, Offer, Person, Standing
+from .meeting import HubSitting, Manner
 from .peer import Peer
+from .records import ChatLine, Listing, Offer, Person, Standing
 from .server import serve_hub
 from .show import Show
 from .signin import HubKey, Proof, SignIn, SignInError

@@ -5,17 +5,20 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Final
 
-import prometheus_client
 from starlette.routing import Router
 from starlette.types import Receive, Scope, Send
 
 from channelkit.hub.config import HubConfig
 from channelkit.hub.core import Hub, Service, start_hub
+from channelkit.hub.lending import ledger_service
 from channelkit.hub.limits import origin_of
+from channelkit.hub.lobby import lobby_service
+from channelkit.hub.relay import relay_service
+from channelkit.hub.spectators import spectator_service
 from channelkit.hub.status import status_service
 from channelkit.plugins import installed
 
-_BUILT_IN: Final = (status_service,)
+_BUILT_IN: Final = (relay_service, ledger_service, lobby_service, spectator_service, status_service)
 
 
 class HubApp:
@@ -33,10 +36,8 @@ class HubApp:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         async with start_hub(self._config) as self.hub, AsyncExitStack() as stack:
-            where = {"namespace": "channelkit", "registry": self.hub.metrics}
-            gauge = prometheus_client.Gauge("connections", "Open WebSockets", **where)
-            gauge.set_function(lambda: self._connections)
-            self._refused = prometheus_client.Counter("refused", "WebSockets over a cap", **where)
+            self.hub.gauge("connections", "Open WebSockets", lambda: self._connections)
+            self._refused = self.hub.counter("refused", "WebSockets turned away at a cap")
             for service in self._services:
                 self._router.routes += await stack.enter_async_context(service(self.hub))
             yield

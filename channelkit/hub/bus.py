@@ -4,8 +4,27 @@ from asyncio import get_running_loop
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
+import anyio
+
 Listener = Callable[[bytes], None]
 """Must not block or raise."""
+
+
+class Bell:
+    """Says that something is worth reading again. A ring can be lost, so waiting has a limit."""
+
+    def __init__(self) -> None:
+        self._rung = anyio.Event()
+
+    def ring(self, message: bytes = b"") -> None:
+        self._rung.set()
+
+    async def wait(self, seconds: float) -> bool:
+        """Whether it has rung since the last wait."""
+        with anyio.move_on_after(seconds):
+            await self._rung.wait()
+        rung, self._rung = self._rung.is_set(), anyio.Event()
+        return rung
 
 
 class Bus:
@@ -31,6 +50,12 @@ class Bus:
             if not listeners:
                 del self._listeners[topic]
                 self._leave(topic)
+
+    @asynccontextmanager
+    async def bell(self, topic: str) -> AsyncIterator["Bell"]:
+        bell = Bell()
+        async with self.subscribe(topic, bell.ring):
+            yield bell
 
     async def check(self) -> None:
         """Raises LinkError while the other processes cannot be reached."""

@@ -24,3 +24,5 @@ class HubConfig(BaseModel):
     backends: tuple[str, ...] = ()
     """Other chains to read results from, as configured in `config.toml`."""
     limits: Limits = Limits()
+    options: dict[str, str] = {}
+    """For plugins, each under its own prefix."""

@@ -2,10 +2,13 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 from os import urandom
 
 from anyio.abc import TaskGroup
-from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollector
+from prometheus_client.core import CounterMetricFamily
+from prometheus_client.registry import Collector
 from starlette.requests import HTTPConnection
 from starlette.routing import BaseRoute
 from starlette.websockets import WebSocket
@@ -26,6 +29,16 @@ from channelkit.tasks import background_tasks
 
 Service = Callable[["Hub"], AbstractAsyncContextManager[Sequence[BaseRoute]]]
 """Runs for as long as the hub does, and gives the routes to mount."""
+
+
+@dataclass(eq=False)
+class _Tally(Collector):
+    name: str
+    meaning: str
+    read: Callable[[], float]
+
+    def collect(self) -> list[CounterMetricFamily]:
+        return [CounterMetricFamily(self.name, self.meaning, self.read())]
 
 
 class Hub:
@@ -51,6 +64,16 @@ class Hub:
         self.metrics = CollectorRegistry()
         ProcessCollector(registry=self.metrics)
         self._names = [name_of(read_url(each)) for each in config.urls]
+
+    def counter(self, name: str, meaning: str) -> Counter:
+        return Counter(name, meaning, namespace="channelkit", registry=self.metrics)
+
+    def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+        Gauge(name, meaning, namespace="channelkit", registry=self.metrics).set_function(read)
+
+    def tally(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+        """A counter for a hot path, which keeps its own count."""
+        self.metrics.register(_Tally(f"channelkit_{name}", meaning, read))
 
     def accept(self, socket: WebSocket) -> AbstractAsyncContextManager[Peer]:
         return Peer.accept(socket, self.limits.backlog_bytes)
@@ -100,7 +123,9 @@ def _chains(config: HubConfig) -> list[AbstractAsyncContextManager[Backend]]:
 
 async def _check_ledger(database: Database, ledger: Backend) -> None:
     network = ledger.domain.network.hex()
-    await database.execute("INSERT INTO facts VALUES ('ledger', $1) ON CONFLICT DO NOTHING", network)
+    await database.execute(
+        "INSERT INTO facts VALUES ('ledger', $1) ON CONFLICT DO NOTHING", network
+    )
     if (await database.execute("SELECT value FROM facts WHERE name = 'ledger'"))[0][0] != network:
         raise StorageError(
             "this hub's database belongs with another ledger: use the folder that holds it, "

@@ -1,5 +1,6 @@
 """The hub's database, in the SQL that SQLite and PostgreSQL share."""
 
+import time
 from abc import ABC, abstractmethod
 from asyncio import get_running_loop
 from collections.abc import AsyncIterator, Sequence
@@ -14,12 +15,17 @@ import anyio
 from channelkit.errors import StorageError
 from channelkit.sqlite import open_database, storage_errors
 
-Rows = Sequence[Sequence[Any]]
+Rows = Sequence[tuple[Any, ...]]
 
 VERSIONS_TABLE: Final = (
     "CREATE TABLE IF NOT EXISTS versions (part TEXT PRIMARY KEY, version BIGINT NOT NULL)"
 )
 _APPLICATION_ID: Final = 0x434B4842
+
+
+def now() -> int:
+    """Times are stored as milliseconds since 1970."""
+    return time.time_ns() // 1_000_000
 
 
 class Run(Protocol):

@@ -20,7 +20,7 @@ class Limits(BaseModel):
     connections_per_address: PositiveInt = 200
     backlog_bytes: PositiveInt = 2 * 1024 * 1024
     greeting_seconds: PositiveInt = 10
-    request_bytes: PositiveInt = 16 * 1024
+    request_bytes: PositiveInt = 64 * 1024
     requests_per_second: PositiveInt = 20
     chat_lines_per_minute: PositiveInt = 30
     offers: PositiveInt = 1_000

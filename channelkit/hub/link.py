@@ -91,7 +91,7 @@ class HubHost:
         self.line = line_of(secret)
         self._hub = hub
         self._secret = secret
-        self._calls = 0
+        self._calls: set[bytes] = set()
 
     @classmethod
     @asynccontextmanager
@@ -127,10 +127,11 @@ class HubHost:
             with suppress(*DROPPED):
                 async with await RelayStream.open(self._hub, LISTEN + self._secret) as calls:
                     pause = 0.05
-                    async for call in calls:
-                        if self._calls < _MAX_CALLS:
-                            self._calls += 1
-                            tasks.start_soon(self._answer, call[:TOKEN_BYTES])
+                    async for call in calls:  # the same one may ring twice
+                        new = len(call) == TOKEN_BYTES and call not in self._calls
+                        if new and len(self._calls) < _MAX_CALLS:
+                            self._calls.add(call)
+                            tasks.start_soon(self._answer, call)
             await anyio.sleep(pause)
             pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
 
@@ -139,7 +140,7 @@ class HubHost:
             with suppress(*DROPPED):
                 await self.door.admit(await RelayStream.open(self._hub, ANSWER + call))
         finally:
-            self._calls -= 1
+            self._calls.remove(call)
 
 
 class HubGuest:

@@ -2,15 +2,15 @@
 
 import logging
 from collections import deque
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Final
 
 import anyio
 from anyio.abc import TaskGroup
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from channelkit.errors import ChannelkitError, StorageError
+from channelkit.errors import BackendError, ChannelkitError, StorageError, Violation
 from channelkit.tasks import background_tasks
 
 _OVERHEAD_BYTES: Final = 64  # what a waiting message takes besides its content
@@ -22,17 +22,16 @@ log = logging.getLogger("channelkit.hub")
 
 
 def public_reason(error: ChannelkitError) -> str:
-    """A storage error names our files and servers, so it goes to the log instead."""
-    if isinstance(error, StorageError):
+    """Errors that may name our files and servers go to the log instead."""
+    if isinstance(error, StorageError | BackendError):
         log.warning("%s", error)
-        return "the hub's database has failed; try again later"
+        return "the hub cannot reach its database or the chain; try again later"
     return str(error)
 
 
 class Peer:
     def __init__(self, socket: WebSocket, tasks: TaskGroup, max_backlog: int) -> None:
         self.socket = socket
-        self.address = socket.client.host if socket.client else ""
         self.max_backlog = max_backlog
         self._tasks = tasks
         self._waiting: deque[bytes | str] | None = None
@@ -76,28 +75,55 @@ class Peer:
         text: str | None = event.get("text")
         return event["bytes"] if text is None else text
 
+    async def receive_bytes(self) -> bytes:
+        message = await self.receive()
+        if isinstance(message, str):
+            raise Violation("this socket takes binary messages only")
+        return message
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """For a greeting, so that a client cannot hold a connection by saying nothing."""
+        with anyio.move_on_after(seconds) as patience:
+            yield
+        if patience.cancelled_caught:
+            raise Violation("no greeting came in time")
+
     def close(self, reason: str = "") -> None:
         """Cancels the block that accepted this client."""
         if self._reason is None:
             self._reason = reason
             self._tasks.cancel_scope.cancel()
 
+    def close_when_spoken_to(self) -> None:
+        """For a socket that only sends, and would otherwise not notice that the client has left."""
+
+        async def listen() -> None:
+            await self.socket.receive()
+            self.close()
+
+        self._tasks.start_soon(listen)
+
+    async def deliver(self, message: bytes | str) -> None:
+        """Unlike `send`, waits for a slow reader. The two must not be mixed."""
+        kind = "text" if isinstance(message, str) else "bytes"
+        try:
+            await self.socket.send({"type": "websocket.send", kind: message})
+        except _GONE:
+            raise WebSocketDisconnect from None
+
     async def _drain(self) -> None:
         try:
             while self._waiting:
-                await self._socket_send(self._waiting[0])
+                await self.deliver(self._waiting[0])
                 self._backlog -= len(self._waiting.popleft()) + _OVERHEAD_BYTES
-        except _GONE:
+        except WebSocketDisconnect:
             self.close()
         self._waiting = None
-
-    async def _socket_send(self, message: bytes | str) -> None:
-        kind = "text" if isinstance(message, str) else "bytes"
-        await self.socket.send({"type": "websocket.send", kind: message})
 
     async def _part(self) -> None:
         reason = (self._reason or "").encode()[:_REASON_BYTES].decode(errors="ignore")
         with anyio.move_on_after(1), suppress(*_GONE):
             for message in self._waiting or ():
-                await self._socket_send(message)
+                await self.deliver(message)
             await self.socket.close(_REFUSED if reason else _NORMAL, reason)

@@ -12,9 +12,9 @@ STEPS: Final = [
         posted BIGINT NOT NULL, expires BIGINT NOT NULL, reserved BIGINT NOT NULL);
 
     CREATE TABLE matches (
-        id TEXT PRIMARY KEY, stage TEXT NOT NULL, terms BYTEA NOT NULL,
-        player_a TEXT, claim_a TEXT, player_b TEXT, claim_b TEXT, listing TEXT,
-        began BIGINT NOT NULL, due BIGINT NOT NULL, payouts TEXT);
+        id TEXT PRIMARY KEY, stage TEXT NOT NULL, terms TEXT NOT NULL,
+        first_player TEXT NOT NULL, first_claim TEXT NOT NULL, second_player TEXT,
+        second_claim TEXT, listing TEXT, began BIGINT NOT NULL, due BIGINT NOT NULL, ending TEXT);
     CREATE INDEX matches_by_stage ON matches (stage, due);
 
     CREATE TABLE passes (

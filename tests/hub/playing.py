@@ -1,0 +1,84 @@
+"""Hubs and players in the test's own process."""
+
+from contextlib import asynccontextmanager
+
+import anyio
+
+from channelkit.hub import HubConfig, Limits, Manner, new_code, open_hub, serve_hub
+from channelkit.play.dealing import Deal
+from channelkit.plugins import load_backend, load_game
+
+STILL = Manner(bot="still")
+SHOWN = Manner(bot="still", spectators=True)
+
+
+def duel(stake=100, move_timeout=None):
+    """Between two `still` bots, seat a wins."""
+    return Deal(load_backend("local"), load_game("duel"), stake, {"first": "a"}, move_timeout)
+
+
+def running_hub(folder, **limits):
+    return serve_hub(HubConfig(home=folder / "hub", port=0, limits=Limits(**limits)), services=[])
+
+
+def visitor(url, folder, name):
+    return open_hub(url, name=name, home=folder / name)
+
+
+@asynccontextmanager
+async def ann_and_bo(url, folder, other_url=None):
+    async with visitor(url, folder, "Ann") as ann, visitor(other_url or url, folder, "Bo") as bo:
+        yield ann, bo
+
+
+async def until(condition, seconds=30):
+    with anyio.fail_after(seconds):
+        while not (value := condition()):
+            await anyio.sleep(0.01)
+    return value
+
+
+async def settle(way):
+    async with way as sitting:
+        await sitting.channel.settled()
+        return sitting
+
+
+async def together(*awaitables, seconds=60):
+    results = [None] * len(awaitables)
+
+    async def run(index):
+        results[index] = await awaitables[index]
+
+    with anyio.fail_after(seconds):
+        async with anyio.create_task_group() as tasks:
+            for index in range(len(awaitables)):
+                tasks.start_soon(run, index)
+    return results
+
+
+@asynccontextmanager
+async def seated(host, guest, hosts=STILL, guests=STILL, deal=None):
+    """Both sittings of a match by a private code, for as long as the block lasts."""
+    code, sittings, done = new_code(), {}, anyio.Event()
+
+    async def sit(seat, way):
+        async with way as sittings[seat]:
+            await done.wait()
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(sit, 0, host.host(deal or duel(), hosts, code=code, listed=False))
+        tasks.start_soon(sit, 1, guest.join(code, guests, patience=20))
+        await until(lambda: len(sittings) == 2)
+        yield sittings[0], sittings[1]
+        done.set()
+
+
+async def payouts(*sittings, seconds=60):
+    ends = await together(*(each.channel.settled() for each in sittings), seconds=seconds)
+    assert len({end.payouts for end in ends}) == 1
+    return ends[0].payouts
+
+
+def table(client):
+    return [(row.player.name, row.rating, row.wins, row.losses) for row in client.leaderboard]
