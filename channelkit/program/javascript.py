@@ -9,7 +9,7 @@ from channelkit.program.instructions import Block, If, Instruction, Loop, Op, wa
 from channelkit.program.program import Program
 
 RUNTIME: Final = Path(__file__).with_name("runtime.js")
-"""The ES module whose exports the generated code is given."""
+"""Defines the functions that generated code calls."""
 
 _TEMPLATES: Final = {
     Op.COPY: "{0}",
@@ -29,13 +29,12 @@ _TEMPLATES: Final = {
     Op.SELECT: "{0} ? {1} : {2}",
     Op.CLONE: "{0}",
 }
-_HELPERS: Final = "entry, fromHex, read, same, bytes, slice, splice, concat, sort, sha256, fail"
 
 
 def generate(program: Program) -> str:
-    """A function expression. Called with the runtime module, it returns `run`.
+    """An expression to put after the text of RUNTIME. Its value is a function.
 
-    `run` takes the nine inputs of a move, and returns `[turn, share_a, state]` or null.
+    That takes the nine inputs of a move, and returns `[turn, share_a, state]` or null.
     """
     if "groth16" in program.builtins:
         raise RulesError("a browser cannot check proofs; keep `require_proof` out of a simulation")
@@ -46,7 +45,7 @@ def generate(program: Program) -> str:
         *(line for index in range(len(program.functions)) for line in _function(program, index)),
         f"return entry(f0, {sizes});",
     ]
-    return "\n".join([f"({{ {_HELPERS} }}) => {{", *_indented(body), "}"])
+    return "\n".join(["(() => {", *_indented(body), "})()"])
 
 
 def _indented(lines: Iterable[str]) -> Iterator[str]:

@@ -2,11 +2,11 @@
 
 const REFUSED = Symbol("the rules refuse this move");
 
-export function fail() {
+function fail() {
   throw REFUSED;
 }
 
-export function entry(main, termsSize, stateSize, moveSize) {
+function entry(main, termsSize, stateSize, moveSize) {
   return (channel, number, stakeA, stakeB, terms, moveNumber, mover, state, move) => {
     const fits = terms.length === termsSize && state.length === stateSize && move.length <= moveSize;
     if (!fits) return null;
@@ -23,7 +23,7 @@ export function entry(main, termsSize, stateSize, moveSize) {
 export const fromHex = (text) => Uint8Array.from(text.match(/../g) ?? [], (x) => parseInt(x, 16));
 export const toHex = (data) => Array.from(data, (x) => x.toString(16).padStart(2, "0")).join("");
 
-export function read(size, string, offset) {
+function read(size, string, offset) {
   let word = 0n;
   for (let at = Number(offset), end = at + size; at < end; at++) {
     word = (word << 8n) | BigInt(string[at]);
@@ -31,23 +31,23 @@ export function read(size, string, offset) {
   return word;
 }
 
-export function bytes(size, word) {
+function bytes(size, word) {
   const string = new Uint8Array(size);
   for (let at = size - 1; at >= 0; at--, word >>= 8n) string[at] = Number(word & 255n);
   return string;
 }
 
-export const same = (one, other) => (one.every((byte, at) => byte === other[at]) ? 1n : 0n);
+const same = (one, other) => (one.every((byte, at) => byte === other[at]) ? 1n : 0n);
 
-export const slice = (size, string, at) => string.subarray(Number(at), Number(at) + size);
+const slice = (size, string, at) => string.subarray(Number(at), Number(at) + size);
 
-export function splice(string, offset, piece) {
+function splice(string, offset, piece) {
   const copy = new Uint8Array(string);
   copy.set(piece, Number(offset));
   return copy;
 }
 
-export const concat = (...strings) => join(strings);
+const concat = (...strings) => join(strings);
 
 function join(strings) {
   const joined = new Uint8Array(strings.reduce((size, string) => size + string.length, 0));
@@ -55,7 +55,7 @@ function join(strings) {
   return joined;
 }
 
-export function sort(size, descending, string) {
+function sort(size, descending, string) {
   const words = Array.from({ length: string.length / size }, (_, i) => read(size, string, i * size));
   words.sort((a, b) => Number(descending ? b - a : a - b));
   return join(words.map((word) => bytes(size, word)));
@@ -70,11 +70,11 @@ const FIRST_HASH = Uint32Array.from(PRIMES.slice(0, 8), (prime) => fraction(Math
 const ROUND_CONSTANTS = Uint32Array.from(PRIMES, (prime) => fraction(Math.cbrt(prime)));
 const rotate = (word, bits) => (word >>> bits) | (word << (32 - bits));
 
-export function sha256(string) {
+function sha256(string) {
   const zeros = new Uint8Array((55 - string.length) & 63);
-  const padded = concat(string, [0x80], zeros, bytes(8, BigInt(string.length * 8)));
+  const message = concat(string, [0x80], zeros, bytes(8, BigInt(string.length * 8)));
   const hash = FIRST_HASH.slice();
-  for (let at = 0; at < padded.length; at += 64) compress(hash, new DataView(padded.buffer, at));
+  for (let at = 0; at < message.length; at += 64) compress(hash, new DataView(message.buffer, at));
   return join(Array.from(hash, (word) => bytes(4, BigInt(word))));
 }
 

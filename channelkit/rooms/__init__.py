@@ -1,8 +1,6 @@
 """Real-time rooms, where many play at once and a hub keeps the clock. See docs/rooms.md."""
 
-from channelkit.rooms.room import Backstage, Member, Notice, Room
-from channelkit.rooms.runner import Runner, replay
-from channelkit.rooms.simulation import Simulation
-from channelkit.rooms.table import Table
+import lazy_loader
 
-__all__ = ["Backstage", "Member", "Notice", "Room", "Runner", "Simulation", "Table", "replay"]
+# The names are in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,6 +1,7 @@
 """The interface that a room implements."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from inspect import getmembers
@@ -95,7 +96,7 @@ class Room(ABC, Generic[Input]):
         self.members: dict[int, Member] = {}
         self.closing = False
         self.notices: list[Notice] = []
-        self.jobs: list[Any] = []
+        self.jobs: deque[Any] = deque()
         self.tables = empty_tables(type(self))
         vars(self).update(self.tables)
 
