@@ -5,7 +5,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from channelkit.backend.signed import ChannelState, GameState, MoveRecord
+from channelkit.backend.signed import MAX_AMOUNT, ChannelState, GameState, MoveRecord
 
 RECENT_MOVES: Final = 32
 
@@ -58,7 +58,15 @@ class ChainView(Struct, frozen=True):
     def is_whole(self) -> bool:
         """Whether a contract could have given this view; for checking an untrusted source."""
         has_state = self.state is not None or self.phase not in (Phase.DISPUTED, Phase.SETTLED)
-        return has_state and all(each.game.share_a <= each.game.setup.pot for each in self.games)
+        games = [each.game for each in self.games]
+        counts = (*self.paid, *self.owed, self.epoch, self.deadline, self.transactions)
+        return (
+            has_state
+            and self.opener in (None, 0, 1)
+            and min(counts) >= 0
+            and sum(self.paid) + sum(self.owed) <= MAX_AMOUNT
+            and all(game.share_a <= game.setup.pot <= MAX_AMOUNT for game in games)
+        )
 
 
 class Observation(Struct, frozen=True):
