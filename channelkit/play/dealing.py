@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from channelkit.backend import MAX_AMOUNT, OVER, Backend, GameSetup, GameState
 from channelkit.compiler import compile_game
@@ -66,18 +67,29 @@ class Deal:
 
     @classmethod
     def read(
-        cls, backend: type[Backend], catalog: Catalog, offer: Propose, channel: bytes
+        cls,
+        backend: type[Backend],
+        catalog: Catalog,
+        offer: Propose,
+        channel: bytes,
+        *,
+        to_watch: bool = False,
     ) -> "Deal":
-        """Work out a peer's proposal from our own copy of the game. Raises Declined."""
+        """Work out a peer's proposal from our own copy of the game. Raises Declined.
+
+        A game that is only watched may have been compiled by another release. Our own rules
+        judge each of its moves all the same.
+        """
         try:
             game = catalog.find(offer.name)
             if game is None:
                 raise Declined(f"the game {offer.name} is not installed on both sides")
             rules = compile_game(game, backend.lacks)
-            if rules.program.id == offer.program:
+            if to_watch or rules.program.id == offer.program:
                 timeout = offer.games[0].setup.move_timeout
                 deal = cls.of(backend, game, offer.stake, rules.terms.decode(offer.terms), timeout)
-                if deal.propose(channel, offer.number) == offer:
+                ours = deal.propose(channel, offer.number)
+                if ours == offer or (to_watch and _without_code(ours) == _without_code(offer)):
                     return deal
         except ChannelkitError as error:
             raise Declined(str(error)) from None
@@ -91,9 +103,10 @@ class Deal:
     ) -> "Deal":
         """Like the constructor, but hand after hand on the same terms is checked only once."""
         rules = compile_game(game, backend.lacks)
-        if terms is None or isinstance(terms, Mapping):
-            terms = rules.parse_terms(terms or {})
-        return _remembered(backend, game, stake, rules.terms.encode(terms), move_timeout)
+        if isinstance(terms, Mapping):
+            terms = rules.parse_terms(terms) if terms else None
+        encoded = None if terms is None else rules.terms.encode(terms)
+        return _remembered(backend, game, stake, encoded, move_timeout)
 
     @property
     def name(self) -> str:
@@ -131,9 +144,18 @@ class Deal:
         ]
 
 
+def _without_code(propose: Propose) -> Propose:
+    games = (replace(each, setup=replace(each.setup, program=b"")) for each in propose.games)
+    return replace(propose, program=b"", games=tuple(games))
+
+
 @lru_cache(maxsize=256, typed=True)
 def _remembered(
-    backend: type[Backend], game: GameClass, stake: int, terms: bytes, move_timeout: int | None
+    backend: type[Backend],
+    game: GameClass,
+    stake: int,
+    terms: bytes | None,
+    move_timeout: int | None,
 ) -> Deal:
-    decoded = compile_game(game, backend.lacks).terms.decode(terms)
+    decoded = None if terms is None else compile_game(game, backend.lacks).terms.decode(terms)
     return Deal(backend, game, stake, decoded, move_timeout)

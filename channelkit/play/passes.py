@@ -74,9 +74,9 @@ class Passes:
                 self.games[subject.setup.number].last = replace(subject, turn=OVER)
 
     def _learn(self, propose: Propose) -> None:
-        deal = Deal.read(self._backend, self._catalog, propose, self.terms.id)
-        self._programs[deal.commitment] = deal.rules.program
+        deal = Deal.read(self._backend, self._catalog, propose, self.terms.id, to_watch=True)
         for game in propose.games:
+            self._programs[game.setup.program] = deal.rules.program
             self.games[game.setup.number] = ReplayedGame(deal, propose.number, game, game)
 
     def add_move(self, record: MoveRecord, on_chain: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Final
 import anyio
 
 from channelkit.backend import Backend
-from channelkit.errors import BackendError
+from channelkit.errors import BackendError, ChannelkitError
 
 READ_SECONDS: Final = 20
 SUBMIT_SECONDS: Final = 120
@@ -24,4 +24,5 @@ def asking(backend: Backend, seconds: float = READ_SECONDS) -> Iterator[None]:
     except TimeoutError:
         raise BackendError("no reply") from None
     except Exception as error:
-        raise BackendError(f"{type(error).__name__}: {error}") from error
+        text = str(error) if isinstance(error, ChannelkitError) else repr(error)
+        raise BackendError(text) from error

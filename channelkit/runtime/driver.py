@@ -8,7 +8,7 @@ import anyio
 from anyio.streams.memory import MemoryObjectSendStream
 
 from channelkit.backend import Account, Head, Observation, Submission, Submitter
-from channelkit.errors import BackendError, ChannelkitError, Declined, Rejected
+from channelkit.errors import BackendError, ChannelkitError, Declined, Rejected, StorageError
 from channelkit.play import events
 from channelkit.play.cheater import Cheater
 from channelkit.play.dealing import WorstCase
@@ -89,8 +89,17 @@ class ChannelDriver:
         """Something that is being retried; said once, not at each try."""
         if text != self._last_trouble:
             self._last_trouble = text
+            if not self.record.funded and not self.subscribers:
+                log.warning("%s", text)  # nobody can listen to a channel that is still opening
             self.participant.emit(events.News(text))
             self.step()
+
+    def chain_failed(self, what: str, error: BackendError) -> None:
+        """Once money is in the channel we try for ever. Until then, a failed disk ends the wait."""
+        if isinstance(error.__cause__, StorageError) and not self.record.funded:
+            self.halt(error.__cause__)
+        else:
+            self.trouble(f"{what}: {error}")
 
     # The effects
 
@@ -147,7 +156,7 @@ class ChannelDriver:
         except BackendError as error:
             # A first refusal usually means that the opponent got there first.
             if attempt or not isinstance(error, Rejected):
-                self.trouble(f"Still trying to send {type(submission).__name__}: {error}")
+                self.chain_failed(f"Still trying to send {type(submission).__name__}", error)
         finally:
             self.submitting.remove(submission)
         self.client.watcher.look_at(record.terms.id)

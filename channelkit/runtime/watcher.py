@@ -90,7 +90,7 @@ class Watcher:
 
     def _complain(self, channels: list[bytes], error: BackendError) -> None:
         for driver in [each for channel in channels for each in self._channels.get(channel, [])]:
-            driver.trouble(f"Cannot read the chain, and will keep trying: {error}")
+            driver.chain_failed("Cannot read the chain, and will keep trying", error)
 
 
 def _has_read(driver: ChannelDriver, head: Head) -> bool:

@@ -4,6 +4,9 @@ import json
 import os
 import subprocess
 import sys
+import time
+
+from channelkit.runtime.store import read_channels
 
 STILL = ("--me", "still", "--vs", "still", "--term", "first=a")
 
@@ -41,3 +44,27 @@ def refusal(*words, home=None):
     done = run(*words, home=home)
     assert done.returncode != 0
     return done.stderr
+
+
+def host(processes, home, *flags):
+    processes.append(
+        start("host", "duel", "--me", "still", "--term", "first=a", "--json", *flags, home=home)
+    )
+    return processes[-1], processes[-1].stdout.readline().strip()
+
+
+def join(processes, home, invitation, *flags, **how):
+    processes.append(start("join", invitation, "--me", "still", "--json", *flags, home=home, **how))
+    return processes[-1]
+
+
+def moves_made(home):
+    stored, _ = read_channels(home)
+    return sum(game.moves for each in stored for game in each.record.top.games)
+
+
+def wait_for_move(home, move):
+    deadline = time.monotonic() + 60
+    while moves_made(home) < move:
+        assert time.monotonic() < deadline
+        time.sleep(0.005)

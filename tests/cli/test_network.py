@@ -5,46 +5,17 @@ import time
 
 import pytest
 
-from channelkit.runtime.store import read_channels
-from tests.cli.running import finish, last_json, refusal, result, start
-
-
-@pytest.fixture
-def homes(tmp_path):
-    return tmp_path / "host", tmp_path / "guest"
-
-
-@pytest.fixture
-def processes():
-    started = []
-    yield started
-    for process in started:
-        process.kill()
-        process.communicate()
-
-
-def host(processes, home, *flags):
-    processes.append(
-        start("host", "duel", "--me", "still", "--term", "first=a", "--json", *flags, home=home)
-    )
-    return processes[-1], processes[-1].stdout.readline().strip()
-
-
-def join(processes, home, invitation, *flags, **how):
-    processes.append(start("join", invitation, "--me", "still", "--json", *flags, home=home, **how))
-    return processes[-1]
-
-
-def moves_made(home):
-    stored, _ = read_channels(home)
-    return sum(game.moves for each in stored for game in each.record.top.games)
-
-
-def wait_for_move(home, move):
-    deadline = time.monotonic() + 60
-    while moves_made(home) < move:
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
+from tests.cli.running import (
+    finish,
+    host,
+    join,
+    last_json,
+    moves_made,
+    refusal,
+    result,
+    start,
+    wait_for_move,
+)
 
 
 @pytest.mark.parametrize("one_home", [False, True])

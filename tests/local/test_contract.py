@@ -53,7 +53,7 @@ async def test_an_empty_account_cannot_deposit(chain, ledger):
 
 async def test_nobody_deposits_from_another_account(chain, ledger):
     channel = await chain.agree()
-    victim = chain.payers[A]._signer.public
+    victim = chain.payers[A].signer.public
     theft = msgpack.decode(encoded(channel, A, await channel.funding()), type=Transaction)
     with pytest.raises(Rejected, match="bad signature"):
         ledger.submit(msgpack.encode(replace(theft, payer=victim)))

@@ -4,7 +4,7 @@ import anyio
 import pytest
 from msgspec.structs import replace
 
-from channelkit import Ending, UsageError, connect_pair, open_client
+from channelkit import Ending, StorageError, UsageError, connect_pair, open_client
 from channelkit.backend import Seconds
 from channelkit.protocol.messages import Advice, Sync, WantPotato, encode
 from channelkit.runtime.pair import skip_waits
@@ -48,6 +48,18 @@ async def test_a_failed_call_to_the_chain_is_tried_again(client, monkeypatch, ca
     fail_once(monkeypatch, LocalAccount if call == "submit" else client.backend, call, failure)
     with anyio.fail_after(20):
         assert (await a.close()).ended is Ending.COOPERATIVE
+
+
+async def test_trouble_with_funding_is_not_silent(client, monkeypatch, caplog):
+    async def full_disk():
+        raise StorageError("the disk is full")
+
+    fail_once(monkeypatch, LocalAccount, "submit", blow_up)
+    await connect_pair(client, (1, 1))
+    assert "Still trying to send Fund" in caplog.text
+    fail_once(monkeypatch, LocalAccount, "submit", full_disk)
+    with pytest.raises(StorageError, match="disk is full"):
+        await connect_pair(client, (1, 1))
 
 
 async def test_a_channel_that_cannot_be_read_holds_up_no_other(client, monkeypatch):

@@ -51,7 +51,7 @@ class _Options(Struct, forbid_unknown_fields=True):
 class LocalAccount(Account):
     def __init__(self, node: Node, signer: Signer) -> None:
         self._node = node
-        self._signer = signer
+        self.signer = signer
         self.payout = address_of(signer.public)
 
     async def balance(self) -> int:
@@ -59,14 +59,13 @@ class LocalAccount(Account):
 
     async def check_funds(self, deposit: int, fees: int) -> None:
         """Money is free here: the faucet makes up any shortfall."""
-        shortfall = deposit - await self.balance()
-        if shortfall > 0:
+        if deposit and (shortfall := deposit - await self.balance()) > 0:
             await self._node.faucet(self.payout, shortfall)
 
     async def submit(self, by: Submitter, submission: Submission, attempt: int = 0) -> None:
         if isinstance(submission, Fund):  # another channel may have spent what was checked
             await self.check_funds(by.terms.deposits[by.me], 0)
-        await self._node.submit(msgpack.encode(make_transaction(by, submission, self._signer)))
+        await self._node.submit(msgpack.encode(make_transaction(by, submission, self.signer)))
 
 
 class LocalSandbox(Sandbox):
