@@ -12,12 +12,13 @@ from channelkit.backend import Phase
 from channelkit.backend import submissions as ask
 from channelkit.errors import BackendError, UsageError
 from channelkit.testing.conformance.chain import A, B, Chain
-from channelkit.testing.conformance.tally import add
+from channelkit.testing.conformance.tally import PROGRAM, add
 from channelkit_backends.chia import ChiaBackend, addresses, costs
 from channelkit_backends.chia.follower import Follower
 from channelkit_backends.chia.node import Node
 from channelkit_backends.chia.rpc import Rpc
 from channelkit_backends.chia.sandbox import ChiaSandbox, open_simulator
+from tests.chia.pinning import fees_while_trying, pin, pins_are_paid_for
 
 pytestmark = pytest.mark.anyio
 
@@ -67,6 +68,16 @@ async def test_bad_settings(settings, message, tmp_path, monkeypatch):
         async with ChiaBackend.open(settings, tmp_path):
             pass
     assert "secret" not in str(caught.value)
+
+
+async def test_a_channel_under_other_puzzles_says_what_to_do(tmp_path):
+    async with configured(tmp_path) as chain:
+        stored = chain.backend.settings
+        async with ChiaBackend.open(stored, tmp_path) as again:
+            assert again.domain.contract.hex() == stored["contract"]
+        with pytest.raises(BackendError, match="settle their channels with the one that opened"):
+            async with ChiaBackend.open(stored | {"contract": "00" * 32}, tmp_path):
+                pass
 
 
 async def test_an_unreachable_node(tmp_path):
@@ -220,6 +231,42 @@ async def test_fees_rise_to_their_cap_and_replace_what_is_pending(tmp_path, monk
             await channel.accepts(A, submission)
             deposit = 1_000 * isinstance(submission, ask.Fund)
             assert await chain.payers[A].balance() == had - pending.fee - deposit
+
+
+async def test_a_spend_that_pins_ours_is_paid_for(chain):
+    await pins_are_paid_for(chain)
+
+
+async def test_a_timeout_against_us_is_never_paid_for(chain):
+    channel, game = await chain.live(), chain.game()
+    await channel.settle(game)
+    await chain.skip_to(channel.referee().deadline)
+    target = await pin(channel, ask.Timeout(0))
+    assert await fees_while_trying(channel, target, ask.Move(0, game, add(1)), [3]) == [0]
+
+
+async def test_a_pin_cannot_inflate_our_fee(chain, monkeypatch):
+    """Whether it pays a great deal itself, or is far larger than our spend."""
+    channel, node, pushed = await chain.live(), chain.backend.node, []
+    games = chain.game(0), chain.game(1)
+    await channel.settle(*games)
+    await pin(channel, channel.slash(channel.record(games[0], add(1))), fee=XCH)
+    large = replace(channel.record(games[1], add(1)), move=bytes(60_000))
+    target = await pin(channel, channel.slash(large))
+
+    await fees_while_trying(channel, target, ask.Move(0, games[1], add(1)), [9])
+    (pending,) = await node.pending(target)
+    assert 0 < pending.fee <= 100 * chain.backend.price(PROGRAM).move
+
+    async def note(bundle):
+        pushed.append(sum(c.amount for c in bundle.removals()))
+        pushed[-1] -= sum(c.amount for c in bundle.additions())
+
+    monkeypatch.setattr(node, "push", note)
+    for submission in (ask.Move(0, games[0], add(1)), ask.Timeout(0)):
+        await chain.payers[A].submit(channel.submitter(A), submission, 1)
+    assert pushed[0] == XCH  # their own fee, and none of ours
+    assert pushed[1] <= 5 * chain.backend.price(PROGRAM).move
 
 
 async def test_more_games_than_coins_to_pay_fees_with(tmp_path):

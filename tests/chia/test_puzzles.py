@@ -15,13 +15,23 @@ from chia_rs import (
 )
 from msgspec.structs import replace
 
-from channelkit.backend import ChainView, Kind, Phase, Seal, SignedState, digest
+from channelkit.backend import (
+    ChainView,
+    ChannelTerms,
+    Domain,
+    Kind,
+    Party,
+    Phase,
+    Seal,
+    SignedState,
+    digest,
+)
 from channelkit.backend import submissions as ask
 from channelkit.errors import Rejected
 from channelkit.testing.conformance.chain import A, B
 from channelkit.testing.conformance.tally import PROGRAM, add
 from channelkit_backends.chia import clvm, costs, funding, spends
-from channelkit_backends.chia.coins import Action, Locked
+from channelkit_backends.chia.coins import CONTRACT, Action, ChannelCoins, Locked
 from contracts.chia.build import COMPILED, compile_all
 
 pytestmark = pytest.mark.anyio
@@ -29,6 +39,14 @@ pytestmark = pytest.mark.anyio
 
 def test_the_shipped_puzzles_are_the_sources():
     assert {file.name: file.read_text() for file in COMPILED.iterdir()} == compile_all()
+
+
+def test_the_contract_never_changes():
+    """Open channels are locked to these. A release with others must still carry them."""
+    parties = [Party(bytes([n]) * 48, bytes([n]) * 32, n, bytes([n]) * 32) for n in (1, 2)]
+    terms = ChannelTerms(Domain("chia", b"", CONTRACT, b"xch"), tuple(parties), 3_600, 9_000)
+    assert CONTRACT.hex() == "132995e5b5070e121909d5f12645b296df3456b5e989dd6bff3584cfce91a8de"
+    assert ChannelCoins(terms).launcher.coin.name().hex()[:16] == "2dca054ed41f4076"
 
 
 async def pending(channel, seat, submission):
@@ -40,6 +58,13 @@ def resolved(bundle, solution):
     (spend,) = bundle.coin_spends
     altered = CoinSpend(spend.coin, spend.puzzle_reveal, Program.from_bytes(solution))
     return SpendBundle([altered], bundle.aggregated_signature)
+
+
+def swapped(bundle, old, new):
+    """With one signature subtracted from its aggregate, and another added."""
+    negated = bytes([old[0] ^ 0x20]) + old[1:]
+    parts = [bundle.aggregated_signature, *map(G2Element.from_bytes, (negated, new))]
+    return SpendBundle(bundle.coin_spends, AugSchemeMPL.aggregate(parts))
 
 
 def items_of(solution):
@@ -59,6 +84,16 @@ def alterations(item):
         yield from map(clvm.atom, (b"\0" + value, value + b"\0", value[:-1]))
         for at in range(len(value)):
             yield clvm.atom(value[:at] + bytes([value[at] ^ 1]) + value[at + 1 :])
+
+
+def paddings(items):
+    """A farmer can compute a huge solution cheaply, and a node cannot report one over 2 MB."""
+    huge = clvm.atom(bytes(2**19 + 1))
+    yield clvm.listed(*items, huge)
+    yield clvm.listed(*items)[:-1] + huge
+    for index in range(len(items)):
+        for other in (huge, clvm.cons(huge, huge)):
+            yield clvm.listed(*items[:index], other, *items[index + 1 :])
 
 
 def atom_of(item):
@@ -84,8 +119,10 @@ async def survives_alteration(channel, seat, submission):
                 continue
             with pytest.raises(Rejected):
                 await node.push(altered)
+    for padded in paddings(items):
+        with pytest.raises(ValueError):
+            effect(resolved(bundle, padded))
     cost = costs.measure(bundle)
-    await node.push(resolved(bundle, clvm.listed(*items, clvm.atom(b"extra"))))
     before = channel.view
     await channel.accepts(seat, submission)
     assert channel.view.transactions == before.transactions + 1
@@ -97,6 +134,13 @@ async def test_an_altered_spend_is_refused_or_the_same(chain):
     closing = await chain.live()
     await survives_alteration(closing, A, closing.close(B, (1_600, 100)))
     await closing.expect_payouts((1_600, 100))
+    with pytest.raises(ValueError):
+        clvm.run(ChannelCoins(closing.terms).launcher.puzzle, clvm.atoms(b"padding"))
+
+    unanswered = await chain.live()
+    await unanswered.accepts(A, ask.Open(0, SignedState(unanswered.terms.first_state, None)))
+    await chain.skip_to(unanswered.view.deadline)
+    await survives_alteration(unanswered, A, ask.Finalize())
 
     channel, games = await chain.live(), (chain.game(0), chain.game(1))
     state = channel.state(5, *games)
@@ -123,15 +167,10 @@ async def test_a_signature_taken_from_a_pending_spend_opens_nothing_else(chain):
     channel = await chain.live()
     old, new = channel.signed(B, channel.state(1)), channel.signed(B, channel.state(2))
     bundle = await pending(channel, A, ask.Open(0, new))
-    negated = bytearray(new.seal.signature)
-    negated[0] ^= 0x20
-    parts = (bytes(negated), old.seal.signature)
-    swapped = AugSchemeMPL.aggregate(
-        [bundle.aggregated_signature, *map(G2Element.from_bytes, parts)]
-    )
     stale = await pending(channel, A, ask.Open(0, old))
+    forged = SpendBundle(stale.coin_spends, bundle.aggregated_signature)
     with pytest.raises(Rejected, match="BAD_AGGREGATE_SIGNATURE"):
-        await chain.backend.node.push(SpendBundle(stale.coin_spends, swapped))
+        await chain.backend.node.push(swapped(forged, new.seal.signature, old.seal.signature))
 
 
 async def test_a_record_must_be_among_the_record_hashes(chain):
@@ -166,3 +205,26 @@ async def test_an_endorsement_is_good_for_nothing_but_the_whole_funding(chain):
     assert (await channel.observe()).latest == ChainView()
     await channel.fund()
     assert channel.view.phase is Phase.LIVE
+
+
+async def test_an_accusation_cannot_be_cut_in_another_place(chain):
+    """The accused chose the state hash, and can swap their own signature in a pending slash.
+
+    An accusation of half a record would leave the accuser unable to follow the channel.
+    """
+    channel, game = await chain.live(), chain.game()
+    await channel.settle(game)
+    record = replace(channel.record(game, add(1)), move=bytes(40))
+    head, tail = record.encode()[:-32], record.encode()[-32:]
+    blank, state_hash = Seal(urandom(32), sha256(head + tail).digest(), b""), sha256(head).digest()
+
+    def sealed(body):
+        return channel.keys[A].sign(digest(Kind.STATE, channel.terms.id, 0, body))
+
+    body = blank.body(state_hash)
+    slash = ask.Slash(0, record, state_hash, replace(blank, signature=sealed(body)))
+    bundle = await pending(channel, B, slash)
+    shifted = resolved(bundle, clvm.atoms(Action.SLASH, head, tail + body))
+    with pytest.raises(Rejected, match="BAD_AGGREGATE_SIGNATURE"):
+        await chain.backend.node.push(swapped(shifted, sealed(body), sealed(tail + body)))
+    await channel.accepts(B, slash)

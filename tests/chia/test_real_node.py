@@ -25,6 +25,7 @@ from channelkit.testing.conformance.tally import add
 from channelkit_backends.chia import ChiaBackend, costs
 from channelkit_backends.chia.rpc import open_rpc
 from channelkit_backends.chia.translation import translate
+from tests.chia.pinning import pins_are_paid_for
 from tests.chia.programs import spinning
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.anyio]
@@ -232,6 +233,10 @@ async def test_a_higher_fee_replaces_a_pending_transaction(node, seat):
         await channel.expect_payouts((700, 1_000))
 
     await node.run(scenario)
+
+
+async def test_a_spend_that_pins_ours_is_paid_for(node):
+    await node.run(pins_are_paid_for)
 
 
 async def test_a_long_loop_of_cheap_operators_enters_the_mempool(node):

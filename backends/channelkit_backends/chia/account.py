@@ -16,11 +16,14 @@ from channelkit_backends.chia.fees import Fees
 from channelkit_backends.chia.follower import Follower
 from channelkit_backends.chia.limits import MOST_COINS
 from channelkit_backends.chia.node import Node
+from channelkit_backends.chia.pins import Pins
 from channelkit_backends.chia.wallets import Output, Wallet
 
 _ENOUGH_COINS: Final = 16
 """Each pending transaction ties up a coin, so change is split until the wallet has this many."""
 _LEAST_SPLIT: Final = 10**10
+_URGENT: Final = (ask.Answer, ask.Move, ask.Defend)
+"""What loses money if it misses a deadline."""
 
 _log = logging.getLogger(__name__)
 
@@ -36,6 +39,7 @@ class ChiaAccount(Account):
         self._fees = fees
         self._domain = domain
         self._choosing = anyio.Lock()
+        self._pins = Pins()
         self._promised: set[Coin] = set()
         """Named in a note. An offer may come to nothing, so these are avoided but not barred."""
 
@@ -80,7 +84,8 @@ class ChiaAccount(Account):
         now = await self._follower.latest(by.terms)
         if not isinstance(submission, ask.Fund):
             bundle = spends.build(by, submission, now)
-            await self._send(bundle, costs.measure(bundle), await self._fees.rate(attempt))
+            cost, rate = costs.measure(bundle), await self._fees.rate(attempt)
+            await self._send(bundle, cost, rate, urgent=isinstance(submission, _URGENT))
         elif now.view.phase is Phase.FUNDING:
             bundle = funding.complete(by.terms, submission.endorsements)
             # The peer's puzzles could take any time to run, so the cost is judged from the notes.
@@ -91,31 +96,44 @@ class ChiaAccount(Account):
         else:
             raise Rejected("the channel is already funded")
 
-    async def _send(self, bundle: SpendBundle, cost: int, rate: int) -> None:
+    async def _send(self, bundle: SpendBundle, cost: int, rate: int, urgent: bool = False) -> None:
         async with self._choosing:
-            bundles = [bundle]
             try:
                 if rate:
-                    bundles.append(await self._fee_for(bundle, cost, rate))
+                    bundle = await self._with_fee(bundle, cost, rate, urgent)
             except BackendError as error:
                 # A wallet that is locked or closed must not keep an answer off the chain.
                 _log.warning("sending a transaction with no fee: %s", error)
-            await self._node.push(SpendBundle.aggregate(bundles))
+            await self._node.push(bundle)
 
-    async def _fee_for(self, bundle: SpendBundle, cost: int, rate: int) -> SpendBundle:
-        """A replacement must spend every coin of the transaction that it replaces."""
+    async def _with_fee(
+        self, bundle: SpendBundle, cost: int, rate: int, urgent: bool
+    ) -> SpendBundle:
+        """Our spend with its fee; or, if it is urgent and pinned, the pin with a higher one."""
         target = bundle.coin_spends[-1].coin
+        owned = await self._wallet.coins()
         rivals = await self._node.pending(target)
+        pin = self._pins.find(target, rivals, {*owned, *bundle.removals()}) if urgent else None
+        # A pin's sender chose its size, so we pay no more than is at stake or our own may cost.
+        most = max(self._fees.most(cost + costs.WALLET_SPEND), _amount(target))
+        if pin:
+            bundle = pin.bundle()
+            cost = pin.cost or costs.measure(bundle)
+
         in_bundle = set(bundle.removals())
-        owned = [coin for coin in await self._wallet.coins() if coin not in in_bundle]
-        in_rivals = {spend.coin for rival in rivals for spend in rival.spend_bundle.coin_spends}
-        coins = [coin for coin in owned if coin in in_rivals]
+        owned = [coin for coin in owned if coin not in in_bundle]
+        # A rival that we cannot replace must not raise our fee.
+        rivals = [rival for rival in rivals if rival.coins <= {*owned, *in_bundle}]
+        coins = [coin for coin in owned if any(coin in rival.coins for rival in rivals)]
 
         def fee() -> int:
-            return self._fees.amount(rate, cost + costs.WALLET_SPEND * max(len(coins), 1), rivals)
+            whole = self._fees.amount(rate, cost + costs.WALLET_SPEND * max(len(coins), 1), rivals)
+            return min(whole - pin.fee, most) if pin else whole
 
+        if fee() <= 0:
+            return bundle
         coins += await self._choose(owned, fee() - _value(coins), MOST_COINS - len(coins))
-        return await self._pay(coins, 0, fee(), target, len(owned))
+        return SpendBundle.aggregate([bundle, await self._pay(coins, 0, fee(), target, len(owned))])
 
     async def _choose(
         self, owned: Sequence[Coin], amount: int, most: int = MOST_COINS

@@ -81,6 +81,11 @@ class ChiaBackend(Backend):
         from channelkit_backends.chia.config import Config
 
         config = parse_settings(Config, settings, cls.name)
+        if config.contract not in (None, CONTRACT.hex()):
+            raise BackendError(
+                f"these settings are for the Chia contract {config.contract!r:.17}..., which this"
+                " release of channelkit lacks: settle their channels with the one that opened them"
+            )
         rpc = open_rpc("full_node", str(config.node), _locate(home, config.certificates))
         node = Node(await stack.enter_async_context(rpc))
         network, signing_data = await node.network(), await node.signing_data()
@@ -92,7 +97,8 @@ class ChiaBackend(Backend):
             raise BackendError(f"{node.name} is on a fork that only calls itself {config.network}")
         await node.peak()
         backend = cls(node, network, signing_data, config.confirmations, config.max_fee_rate)
-        backend.settings = config.model_dump(mode="json", exclude_unset=True)
+        given = config.model_dump(mode="json", exclude_unset=True)
+        backend.settings = given | {"contract": CONTRACT.hex()}
         backend._config, backend._home, backend._connections = config, home, stack
         return backend
 

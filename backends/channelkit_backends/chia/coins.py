@@ -20,8 +20,9 @@ LAUNCHER, CHANNEL, UNROLL, REFEREE = map(
     clvm.compiled, ("launcher", "channel", "unroll", "referee")
 )
 _MODULE_HASHES: Final = b"".join(map(tree_hash, (CHANNEL, UNROLL, REFEREE)))
+_BUILTIN_HASHES: Final = b"".join(tree_hash(clvm.compiled(name)) for name in ("sort", "groth16"))
 CONTRACT: Final = sha256(
-    tree_hash(LAUNCHER) + _MODULE_HASHES + bytes([translation.VERSION])
+    tree_hash(LAUNCHER) + _MODULE_HASHES + _BUILTIN_HASHES + bytes([translation.VERSION])
 ).digest()
 
 

@@ -54,4 +54,6 @@ class Config(_Table):
     certificates: Path | None = None
     confirmations: Annotated[int, Field(ge=1, le=MOST_CONFIRMATIONS)] = 8
     max_fee_rate: Annotated[int, Field(ge=5)] = 100
+    contract: str | None = None
+    """Stored with each channel, so that a release with other puzzles can tell."""
     accounts: dict[str, AccountConfig] = {}

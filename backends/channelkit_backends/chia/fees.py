@@ -27,4 +27,7 @@ class Fees:
 
     def amount(self, rate: int, cost: int, rivals: Sequence[Pending]) -> int:
         outbid = sum(rival.fee for rival in rivals) + _LEAST_RAISE if rivals else 0
-        return min(max(rate * cost, outbid), self._max_rate * cost)
+        return min(max(rate * cost, outbid), self.most(cost))
+
+    def most(self, cost: int) -> int:
+        return self._max_rate * cost

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Final
 
-from chia_rs import Coin, SpendBundle
+from chia_rs import Coin, G2Element, SpendBundle
 from chia_rs.sized_bytes import bytes32
 from msgspec import Struct
 
 from channelkit.errors import BackendError, Rejected
+from channelkit_backends.chia.coins import Locked
 from channelkit_backends.chia.rpc import Hex, Refusal, Rpc
 
 _SAMPLE_COST: Final = 1_000_000
@@ -33,11 +34,13 @@ class CoinRecord(Struct, frozen=True):
 
 class Spend(Struct, frozen=True):
     coin: Coin
+    puzzle_reveal: Hex
     solution: Hex
 
 
 class _Bundle(Struct, frozen=True):
     coin_spends: list[Spend]
+    aggregated_signature: Hex
 
 
 class Pending(Struct, frozen=True):
@@ -45,6 +48,20 @@ class Pending(Struct, frozen=True):
 
     fee: int
     spend_bundle: _Bundle
+    cost: int = 0
+    """The embedded simulator leaves it out."""
+
+    @property
+    def coins(self) -> set[Coin]:
+        return {spend.coin for spend in self.spend_bundle.coin_spends}
+
+    def bundle(self) -> SpendBundle:
+        spends = [
+            Locked(each.coin, bytes(each.puzzle_reveal)).spend(bytes(each.solution))
+            for each in self.spend_bundle.coin_spends
+        ]
+        signature = G2Element.from_bytes(bytes(self.spend_bundle.aggregated_signature))
+        return SpendBundle(spends, signature)
 
 
 class Network(Struct, frozen=True):

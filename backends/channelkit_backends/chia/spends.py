@@ -1,6 +1,7 @@
 """A submission as a signed spend of one of the channel's coins. The puzzles do the judging."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import NamedTuple
 
 from chia_rs import AugSchemeMPL, G2Element, SpendBundle
@@ -46,7 +47,7 @@ def build(by: Submitter, submission: Submission, now: Snapshot) -> SpendBundle:
 
 
 def running(action: Action, program: Program, *arguments: bytes) -> bytes:
-    """The solution of a spend that runs a program. The referee ignores the last item."""
+    """The solution of a spend that runs a program. Its last item is the ballast."""
     code = translate(program)
     items = map(clvm.atom, (*arguments, bytes(ballast(code))))
     return clvm.listed(clvm.atom(action), code.data, *items)
@@ -88,7 +89,7 @@ def _plan(by: Submitter, submission: Submission, now: Snapshot) -> _Plan:
             return _Plan(Phase.SETTLED, game, clvm.atoms(Action.TIMEOUT))
         case ask.Slash(epoch, record, state_hash, seal):
             encoded, body = record.encode(), seal.body(state_hash)
-            signatures = (sign(Kind.SLASH, epoch, encoded + body), seal.signature)
+            signatures = (sign(Kind.SLASH, epoch, sha256(encoded).digest() + body), seal.signature)
             solution = clvm.atoms(Action.SLASH, encoded, body)
             return _Plan(Phase.SETTLED, record.before.setup.number, solution, signatures)
         case ask.Defend(record):

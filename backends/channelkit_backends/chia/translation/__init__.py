@@ -1,7 +1,7 @@
 """The portable program as native CLVM.
 
 A game is known on chain by the hash of its translation. So the bytes made here are part of the
-contract: any change to them needs a new `VERSION`, under which no older channel can be refereed.
+contract: a change to them needs a new `VERSION`, and this one must stay for the channels it opened.
 """
 
 from functools import lru_cache
