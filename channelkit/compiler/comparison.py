@@ -13,6 +13,7 @@ from channelkit.compiler.values import (
     TRUE,
     Fields,
     Int,
+    Mixed,
     Packed,
     Static,
     Tuple,
@@ -64,6 +65,8 @@ def is_none(b: Builder, value: Value) -> Int:
 
 def is_instance(b: Builder, value: Value, classes: type | tuple[type, ...]) -> Int:
     match value := layout.narrowed(b, value):
+        case Int(kind=kind) | Tuple(kind=kind) | Packed(kind=kind) if kind in (Mixed, set):
+            pass  # programs do not know if it is a bool, an int or an enum, or if a set is frozen
         case Fields(cls=kind) | Int(kind=kind) | Tuple(kind=kind) | Packed(kind=kind):
             return number(issubclass(kind, classes))
         case Static(None):

@@ -1,6 +1,7 @@
 """Expressions."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -78,9 +79,20 @@ def evaluate(c: Compiler, node: ast.expr) -> Value:
             # Only for what may fail in them, since Python works them out even for a legal move.
             for part in parts:
                 if isinstance(part, ast.FormattedValue):
-                    c.evaluate(part.value)
+                    _require_formattable(c.evaluate(part.value), part.format_spec)
             return TEXT
     raise Unsupported(_ADVICE.get(type(node), "this is not supported; use a plain helper function"))
+
+
+def _require_formattable(value: Value, spec: ast.expr | None) -> None:
+    """A format that could raise in Python would refuse a move that the program accepts."""
+    match spec:
+        case None:
+            return
+        case ast.JoinedStr([ast.Constant(str(text))]) if isinstance(value, Int):
+            if re.fullmatch(r"[<>^]?\+?\d{0,2}(,?d?|[bx])", text):
+                return
+    raise Unsupported("a message can give a number a plain format, such as {n:,}; drop this one")
 
 
 def condition(c: Compiler, node: ast.expr) -> Int:
@@ -156,7 +168,10 @@ def _call(c: Compiler, node: ast.Call) -> Value:
             c.evaluate(message)
         return NONE
     if isinstance(callee, Method) and callee.function in map(vars(list).get, LIST_CHANGES):
-        raise Unsupported("this changes the list and returns nothing; put it on a line of its own")
+        raise Unsupported(
+            "this changes the list, so it needs a line of its own,"
+            " such as `cards.sort()` or `card = cards.pop()`"
+        )
     return apply(c, callee, node)
 
 

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from types import FunctionType
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -17,11 +18,21 @@ Variables: TypeAlias = dict[str, Value]
 Node: TypeAlias = ast.stmt | ast.expr | ast.pattern
 
 
+class Exit(Enum):
+    """How a round of a loop ends."""
+
+    BREAK = auto()
+    CONTINUE = auto()
+    END = auto()
+    NO_ITEM = auto()  # the round never began
+
+
 class Edge(NamedTuple):
     """A path that jumps, with room before the jump to put its variables in place."""
 
     path: Path
     variables: Variables
+    exit: Exit = Exit.NO_ITEM
 
 
 @dataclass
@@ -80,13 +91,19 @@ def inner_scope(c: Compiler, targets: Iterable[ast.expr]) -> Iterator[None]:
     names = {
         node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)
     }
-    c.frames[-1] = Frame(outer.function, outer.definition, {}, outer, outer.node, frozenset(names))
+    inner = Frame(outer.function, outer.definition, {}, outer, outer.node, frozenset(names))
+    c.frames[-1] = inner
     try:
         yield
     except Dead:
         c.frames[-1] = outer
         raise
     c.frames[-1] = outer
+    # A lambda that outlives its comprehension would see only the last item.
+    inner.variables = {
+        name: Unusable(f"{name} has moved on by the time this runs; pass it as an argument")
+        for name in names
+    }
 
 
 def branch(

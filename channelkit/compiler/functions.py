@@ -34,6 +34,18 @@ from channelkit.rules.schema import Schema
 
 MAX_INLINED_SIZE = 8  # for a helper that is called from several places
 
+_INSTEAD = {
+    "Counter": "write items.count(item), or tally into a list of zeros",
+    "filter": "write [x for x in items if ...]",
+    "pairwise": "write zip(items, items[1:])",
+    "product": "nest the loops, or build the table once at the top of the module",
+    "type": "write isinstance(value, Kind)",
+}
+_OTHERWISE = (
+    "use a loop, a comprehension or a helper of your own,"
+    " and leave randomness, time and I/O to the Seat"
+)
+
 
 class Subroutine(NamedTuple):
     number: int
@@ -111,10 +123,7 @@ class Functions:
             return self._helper(
                 function, arguments.parameters(self, name, signature, given, keywords)
             )
-        raise Unsupported(
-            f"rules cannot call {name}; use a loop, a comprehension or a helper of your own,"
-            " and leave randomness, time and I/O to the Seat"
-        )
+        raise Unsupported(f"rules cannot call {name}; {_INSTEAD.get(name, _OTHERWISE)}")
 
     def _helper(self, function: FunctionType, variables: Variables) -> Value:
         definition = definition_of(function)

@@ -7,7 +7,8 @@ from typing import NoReturn
 from channelkit.compiler import lists, logic, sequences, strings
 from channelkit.compiler.builder import Dead, DraftLoop, Path, Span
 from channelkit.compiler.drift import Drift, drift_of, plus
-from channelkit.compiler.frames import Compiler, Edge, Variables, branch, unset
+from channelkit.compiler.frames import Compiler, Edge, Exit, Variables, branch, unset
+from channelkit.compiler.leftovers import Leftovers
 from channelkit.compiler.merging import allocate, assign, shape_on, spread
 from channelkit.compiler.shapes import join_all
 from channelkit.compiler.values import Int, Unsupported, Unusable, Value, View, expect_int
@@ -18,22 +19,26 @@ EXACT_TRIALS = 2  # before a running total's range is worked out in one leap
 
 Shapes = dict[str, Schema | Unusable]
 
+_JUMPS = {Exit.BREAK: Op.BREAK, Exit.NO_ITEM: Op.BREAK, Exit.CONTINUE: Op.CONTINUE}
 
-def leave(c: Compiler, op: Op | None) -> NoReturn:
+
+def leave(c: Compiler, exit: Exit) -> NoReturn:
     """Ends a round, by a jump or by falling off its end."""
-    c.frame.loop_edges[-1].append(Edge(c.b.gap(), c.frame.variables))
-    if op:
-        c.b.emit(op)
+    c.frame.loop_edges[-1].append(Edge(c.b.gap(), c.frame.variables, exit))
+    if exit in _JUMPS:
+        c.b.emit(_JUMPS[exit])
     raise Dead
 
 
 def for_loop(c: Compiler, node: ast.For) -> None:
-    if node.orelse:
-        raise Unsupported("`for ... else` is not supported; use any(...), all(...) or a flag")
-    source = sequences.view(c.b, iterable(c, node.iter))
-    if strings.most_rounds(c.b, source.length):
-        with lists.borrowed(c, node.iter):
-            _Loop(c, node, source).compile()
+    items = iterable(c, node.iter)
+    source = sequences.view(c.b, items)
+    if not strings.most_rounds(c.b, source.length):
+        c.execute(node.orelse)
+        return
+    with lists.borrowed(c, node.iter, items):
+        leftovers = _Loop(c, node, source).compile()
+    leftovers.finish()
 
 
 def iterable(c: Compiler, node: ast.expr) -> Value:
@@ -46,7 +51,7 @@ class _Loop:
         self.times = c.b.bounds(source.length)[1]
         self.entry = Edge(c.b.path, dict(c.frame.variables))
 
-    def compile(self) -> None:
+    def compile(self) -> Leftovers:
         # Trial k covers at least the first k rounds. So the shapes that the last possible round
         # leaves are final even if they would go on growing.
         shapes: Shapes = {}
@@ -62,7 +67,7 @@ class _Loop:
             if (wider, entering) == (shapes, at_head):
                 break
             shapes, at_head = wider, entering
-        self.commit(shapes)
+        return self.commit(shapes)
 
     def leap(self, shapes: Shapes, wider: Shapes, at_head: Shapes, entering: Shapes) -> None:
         """Gives each running total the range that it can reach in all the rounds."""
@@ -90,7 +95,7 @@ class _Loop:
         head, drifts = self.head[name], []
         if not isinstance(head, Int) or head.word is None:
             return None
-        for _, variables in self.edges:
+        for _, variables, _ in self.edges:
             if not isinstance(value := variables[name], Int):
                 return None
             word = self.b.constant(0) if value.word is None else value.word
@@ -134,12 +139,12 @@ class _Loop:
     def round(self, index: Int) -> None:
         c = self.c
         finished = logic.at_most(self.b, self.source.length, index)
-        branch(c, finished, lambda: leave(c, Op.BREAK), lambda: None)
+        branch(c, finished, lambda: leave(c, Exit.NO_ITEM), lambda: None)
         item = self.source.at(index)
         lists.note_stored(c, self.node.iter, item)
         c.bind(self.node.target, item)
         c.execute(self.node.body)
-        leave(c, None)
+        leave(c, Exit.END)
 
     def widened(self, shapes: Shapes) -> Shapes:
         wider = dict(shapes)
@@ -148,20 +153,22 @@ class _Loop:
             if not changed or isinstance(value, Unusable):
                 continue
             try:
-                found = [shape_on(self.b, path, variables[name]) for path, variables in changed]
+                found = [shape_on(self.b, edge.path, edge.variables[name]) for edge in changed]
                 wider[name] = join_all([shape_on(self.b, self.entry.path, value), *found])
             except Unsupported as error:
                 wider[name] = Unusable(f"{name} changes in the loop, and {error}")
         return wider
 
-    def commit(self, shapes: Shapes) -> None:
+    def commit(self, shapes: Shapes) -> Leftovers:
         b = self.b
         carried = {name: shape for name, shape in shapes.items() if not isinstance(shape, Unusable)}
-        for path, variables in (Edge(b.gap(), self.entry.variables), *self.edges):
-            with b.at(path):
+        leftovers = Leftovers(self.c, self.node, self.source, self.head, self.edges)
+        for edge in (Edge(b.gap(), self.entry.variables), *self.edges):
+            with b.at(edge.path):
                 sources = [
-                    r for name, of in carried.items() for r in spread(b, variables[name], of)
+                    r for name, of in carried.items() for r in spread(b, edge.variables[name], of)
                 ]
+                leftovers.keep(edge)
                 assign(b, sources, self.registers)
         for name in carried:
             self.note_origins(name)
@@ -170,3 +177,4 @@ class _Loop:
             raise Dead
         inside = {name: unset(name) for edge in self.edges for name in edge.variables}
         self.c.frame.variables = {**inside, **self.head}
+        return leftovers

@@ -15,6 +15,7 @@ from channelkit.compiler.values import (
     FALSE,
     NONE,
     TEXT,
+    Fields,
     Int,
     Packed,
     Static,
@@ -61,8 +62,14 @@ def binary(b: Builder, op: ast.operator, left: Value, right: Value) -> Value:
             return sequences.repeated(b, items, expect_constant(times, "the number of copies"))
         case ast.BitOr(), Static(), Static():
             return Static(left.value | right.value)
-        case _ if left == TEXT:
+        case ast.Add(), _, _ if left == right == TEXT:
             return TEXT
+        case _ if TEXT in (left, right):
+            raise Unsupported('text is only for messages; write an f-string, as in f"{n} is taken"')
+        case _, Fields(cls), _:
+            raise Unsupported(f"operators are for numbers; give {cls.__name__} a named method")
+        case _, Tuple(kind=kind) | Packed(kind=kind), _ if kind is set:
+            raise Unsupported("sets have no operators; write [x for x in one if x in other]")
     if type(op) not in _ARITHMETIC:
         raise Unsupported("rules have whole numbers only; write // to divide")
     return _ARITHMETIC[type(op)](b, expect_int(left), expect_int(right))

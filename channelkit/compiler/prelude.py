@@ -24,6 +24,13 @@ def index(items: Sequence[Any], wanted: Any) -> int:
     raise IllegalMove
 
 
+def inserted(items: Sequence[Any], index: int, item: Any) -> list[Any]:
+    place = min(index, len(items))
+    return [
+        item if at == place else items[max(at - (at > place), 0)] for at in range(len(items) + 1)
+    ]
+
+
 def distinct(items: Sequence[Any]) -> list[Any]:
     ordered = sorted(items)
     return [item for at, item in enumerate(ordered) if at == 0 or item != ordered[at - 1]]
@@ -65,6 +72,13 @@ def sorted_by(items: Sequence[Any], key: Key, reverse: bool) -> list[Any]:
     sign = -1 if reverse else 1
     ranked = sorted([(key(item), sign * at) for at, item in enumerate(items)], reverse=reverse)
     return [items[sign * at] for _, at in ranked]
+
+
+def bit_length(number: int) -> int:
+    bits = abs(number)
+    for shift in (1, 2, 4, 8, 16, 32, 64):
+        bits |= bits >> shift
+    return bits.bit_count()
 
 
 def bit_count(number: int) -> int:

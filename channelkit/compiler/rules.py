@@ -59,6 +59,14 @@ class Rules(Generic[State, Move]):
     def max_moves(self, context: Context) -> int:
         return self.bind(context).max_moves
 
+    def allows(self, game: Game[State, Move], state: State, move: Move, player: Player) -> bool:
+        """Whether a move is legal, by the game's own Python."""
+        try:
+            self.state.encode(referee(game, state, move, player)[2])
+        except (IllegalMove, *_FAILURES):
+            return False
+        return True
+
     def run_source(
         self,
         channel: bytes,

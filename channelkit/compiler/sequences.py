@@ -170,6 +170,20 @@ def sliced(b: Builder, sequence: Sequence, start: Int, stop: Int) -> Sequence:
     return collected(b, part, array.kind)
 
 
+def without(b: Builder, sequence: Sequence, index: Int) -> Sequence:
+    """A list of all the items but one. `index` is known to be in range."""
+    if isinstance(sequence, Tuple) and index.word is None:
+        return Tuple(sequence.items[: index.offset] + sequence.items[index.offset + 1 :], list)
+    items = view(b, sequence)
+    length = integers.add(b, items.length, number(-1))
+
+    def at(place: Int) -> Value:
+        source = integers.add(b, place, logic.at_most(b, index, place))
+        return items.at(logic.bounded(b, source, 0, b.bounds(items.length)[1] - 1))
+
+    return collected(b, View(length, at, list), list)
+
+
 def as_kind(b: Builder, sequence: Sequence, kind: type) -> Sequence:
     if kind is not bytes:
         return replace(sequence, kind=kind)

@@ -15,7 +15,7 @@ from channelkit.compiler import (
 )
 from channelkit.compiler.builder import Dead
 from channelkit.compiler.comprehensions import collect
-from channelkit.compiler.frames import Closure, Compiler, branch
+from channelkit.compiler.frames import Closure, Compiler, Exit, branch
 from channelkit.compiler.intrinsics import LIST_CHANGES
 from channelkit.compiler.values import (
     NONE,
@@ -30,7 +30,6 @@ from channelkit.compiler.values import (
     number,
 )
 from channelkit.errors import IllegalMove
-from channelkit.program import Op
 
 _ADVICE: dict[type[ast.stmt], str] = {
     ast.While: "every loop needs a bound; write `for _ in range(100):` with a `break`",
@@ -41,12 +40,21 @@ _ADVICE: dict[type[ast.stmt], str] = {
     ast.Import: "move this import to the top of the module",
     ast.ImportFrom: "move this import to the top of the module",
     ast.ClassDef: "move this class to the top of the module",
-    ast.Delete: "`del` is not supported; build a new list with a slice or a comprehension",
+    ast.Delete: "`del` is not supported; write cards.pop(index)",
 }
 
 
 def execute(c: Compiler, node: ast.stmt) -> None:
     match node:
+        case ast.Expr(ast.Call(ast.Attribute(owner, "pop")) as call) if _changes_list(c, call):
+            _pop(c, owner, call)
+        case ast.Assign(targets, ast.Call(ast.Attribute(owner, "pop")) as call) if _changes_list(
+            c, call
+        ):
+            item = _pop(c, owner, call)
+            lists.note_stored(c, call, item)
+            for target in targets:
+                c.bind(target, item)
         case ast.Expr(ast.Call(ast.Attribute(owner, method)) as call) if _changes_list(c, call):
             name, items = lists.owned(c, owner)
             changed = expressions.apply(c, Method(getattr(list, method), items), call)
@@ -69,9 +77,9 @@ def execute(c: Compiler, node: ast.stmt) -> None:
         case ast.For():
             loops.for_loop(c, node)
         case ast.Break():
-            loops.leave(c, Op.BREAK)
+            loops.leave(c, Exit.BREAK)
         case ast.Continue():
-            loops.leave(c, Op.CONTINUE)
+            loops.leave(c, Exit.CONTINUE)
         case ast.Match(subject, cases):
             matched = c.evaluate(subject)
             lists.note_stored(c, subject, matched)
@@ -108,6 +116,17 @@ def _changes_list(c: Compiler, call: ast.Call) -> bool:
     return isinstance(c.evaluate(call.func.value), Tuple | Packed)
 
 
+def _pop(c: Compiler, owner: ast.expr, call: ast.Call) -> Value:
+    name, items = lists.owned(c, owner)
+    if call.keywords or len(call.args) > 1:
+        raise Unsupported("pop takes an index or nothing; write cards.pop() or cards.pop(0)")
+    index, from_end = operators.position(c, call.args[0]) if call.args else (number(-1), True)
+    index = sequences.checked_index(c.b, items, index, from_end=from_end)
+    item = sequences.item(c.b, items, index)
+    c.frame.variables[name] = sequences.without(c.b, items, index)
+    return item
+
+
 def _assign(c: Compiler, targets: list[ast.expr], node: ast.expr) -> None:
     value = c.evaluate(node)
     if isinstance(value, View) and value.kind is not range and isinstance(targets[0], ast.Name):
@@ -139,17 +158,24 @@ def bind(c: Compiler, target: ast.expr, value: Value) -> None:
             lists.disown(c, name)
         case ast.Tuple(parts) | ast.List(parts):
             _unpack(c, parts, collect(c, layout.narrowed(c.b, value), list))
-        case ast.Subscript(owner, place) if not isinstance(place, ast.Slice):
+        case ast.Subscript(slice=ast.Slice()) | ast.Subscript(ast.Subscript(slice=ast.Slice())):
+            raise Unsupported("a slice cannot be assigned to; build a new list with +")
+        case ast.Subscript(ast.Subscript(ast.Name(name) as owner, y) as row, x):
+            rows, items = lists.owned_rows(c, row, owner)
+            c.frame.variables[name] = _with_item(c, rows, y, _with_item(c, items, x, value))
+        case ast.Subscript(owner, place):
             name, items = lists.owned(c, owner)
-            index, from_end = operators.position(c, place)
-            index = sequences.checked_index(c.b, items, index, from_end=from_end)
-            c.frame.variables[name] = sequences.with_item(c.b, items, index, value, list)
+            c.frame.variables[name] = _with_item(c, items, place, value)
         case ast.Attribute(attr=name):
             raise Unsupported(
                 f"records and the game never change; write state = replace(state, {name}=...)"
             )
-        case _:
-            raise Unsupported("a slice cannot be assigned to; build a new list with +")
+
+
+def _with_item(c: Compiler, items: sequences.Sequence, place: ast.expr, item: Value) -> Value:
+    index, from_end = operators.position(c, place)
+    index = sequences.checked_index(c.b, items, index, from_end=from_end)
+    return sequences.with_item(c.b, items, index, item, list)
 
 
 def _unpack(c: Compiler, parts: list[ast.expr], items: sequences.Sequence) -> None:

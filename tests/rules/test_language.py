@@ -103,6 +103,57 @@ SNIPPETS = {
         return best
     """,
     "next stops early": "return next((x + y for x in xs for y in range(n) if 6 // x > y), -1)",
+    "for and else": """
+        for i in range(3):
+            for j in range(4):
+                if i * j == n + len(xs):
+                    break
+            else:
+                continue
+            break
+        else:
+            return -i
+        return i * 10 + j
+    """,
+    "a search that may find nothing": """
+        for x in xs:
+            if x > n:
+                found = x, n
+                break
+        else:
+            found = 0, 0
+        return sum(found)
+    """,
+    "variables outlive their loop": """
+        a = 1
+        for i in range(n + 1):
+            before = a
+            a += 2
+            if i == len(xs):
+                break
+        return before * 100 + a * 10 + i
+    """,
+    "a grid of lists": """
+        grid = [[0] * 3 for _ in range(3)]
+        for x in xs:
+            grid[x % 3][n % 3] += x
+        return sum(grid[1]) + grid[2][-1] * 100
+    """,
+    "a hand of cards": """
+        hand = [*xs, 3]
+        hand.remove(n)
+        hand.insert(n, 9)
+        top = hand.pop()
+        hand.pop(0)
+        return top + 10 * sum(at * card for at, card in enumerate(hand))
+    """,
+    "a helper's new list is the caller's own": """
+        cards = upto(len(xs))
+        for at in upto(len(cards)):
+            cards[at] += n
+        return sum(cards)
+    """,
+    "more built-ins": "return (n - sum(xs)).bit_length() + pow(n, 3) + max(TABLE.keys())",
     "map": "return sum(map(cached, xs)) + any(map(lambda x: 6 // x == n, xs))",
     "an optional number as a condition": "return TABLE.get(n) or (n - 3 if xs else None) or 9",
     "any stops at the first": "return any(6 // x == n for x in xs)",
@@ -122,6 +173,11 @@ HELPERS = """
     ODD = frozenset(range(1, 40, 2))
     def weigh(first, *others, by=2):
         return (first + sum(others)) * by
+    def upto(n):
+        numbers = []
+        for number in range(n):
+            numbers.append(number)
+        return numbers
     @functools.cache
     def cached(x):
         return x * x
@@ -203,6 +259,16 @@ def test_how_the_pot_is_shared(move_number, mover, kind, share, expected):
         else:
             with pytest.raises(IllegalMove):
                 run(*inputs)
+
+
+@pytest.mark.parametrize(
+    "body", ["assert a", "{0}[a]", "(1, 2).index(a)", "Player(a - 1)", "(a - 1).to_bytes(1)"]
+)
+def test_every_failure_of_the_source_is_an_illegal_move(body):
+    rules = rules_for("a: Uint8", f"{body.format('TABLE')}\nreturn 0", helpers="TABLE = {1: 1}")
+    game = rules.bind(Context(bytes(32), 0, (1, 1), NoTerms()))
+    moves = map(rules.move.schema.cls, (0, 1))
+    assert [rules.allows(game, game.start().state, move, 0) for move in moves] == [False, True]
 
 
 def test_a_refusal_has_the_rules_own_message():

@@ -44,7 +44,9 @@ def _list(c: Compiler, source: Value = NOTHING, /) -> Value:
 
 
 @intrinsic(set, frozenset)
-def _set(c: Compiler, source: Value, /) -> Value:
+def _set(c: Compiler, source: Value | None = None, /) -> Value:
+    if source is None:
+        raise Unsupported("a set never changes; fill a list, or keep the members as bits of an int")
     distinct = c.call(prelude.distinct, operators.unordered(c, source))
     return sequences.as_kind(c.b, sequences.expect_sequence(distinct), set)
 
@@ -198,6 +200,23 @@ def _extend(c: Compiler, items: sequences.Sequence, more: Value, /) -> Value:
     return sequences.joined(c.b, items, collect(c, more, list), list)
 
 
+@intrinsic(list.remove)
+def _remove(c: Compiler, items: sequences.Sequence, wanted: Value, /) -> Value:
+    index = expect_int(_index(c, items, wanted))
+    return sequences.without(c.b, items, sequences.checked_index(c.b, items, index, from_end=False))
+
+
+@intrinsic(list.insert)
+def _insert(c: Compiler, items: Value, index: Value, item: Value, /) -> Value:
+    sequences.require_not_negative(c.b, expect_int(index))
+    return c.call(prelude.inserted, items, index, item)
+
+
+@intrinsic(list.pop)
+def _pop(c: Compiler, *values: Value) -> Value:
+    raise Unsupported("pop needs a line of its own, such as `card = cards.pop()`")
+
+
 @intrinsic(list.reverse)
 def _reverse(c: Compiler, items: Value, /) -> Value:
     return collect(c, _reversed(c, items), list)
@@ -213,10 +232,15 @@ def _items(c: Compiler, table: Static, /) -> Value:
     return c.lift(tuple(table.value.items()))
 
 
+@intrinsic(dict.keys)
+def _keys(c: Compiler, table: Static, /) -> Value:
+    return members(c, table)
+
+
 @intrinsic(dict.values)
 def _values(c: Compiler, table: Static, /) -> Value:
     return c.lift(tuple(table.value.values()))
 
 
 # As statements, these give their result back to the list's name.
-LIST_CHANGES = ("append", "extend", "sort", "reverse")
+LIST_CHANGES = ("append", "extend", "insert", "pop", "remove", "sort", "reverse")

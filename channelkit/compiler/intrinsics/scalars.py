@@ -22,6 +22,7 @@ from channelkit.compiler.values import (
     FALSE,
     LITTLE,
     NONE,
+    TEXT,
     TRUE,
     Fields,
     Int,
@@ -133,6 +134,22 @@ def _divmod(c: Compiler, left: Value, right: Value, /) -> Value:
 def _bit_count(c: Compiler, value: Int, /) -> Value:
     bits = max(map(abs, c.b.bounds(value))).bit_length()
     return logic.bounded(c.b, expect_int(c.call(prelude.bit_count, value)), 0, bits)
+
+
+@intrinsic(int.bit_length)
+def _bit_length(c: Compiler, value: Int, /) -> Value:
+    bits = max(map(abs, c.b.bounds(value))).bit_length()
+    return logic.bounded(c.b, expect_int(c.call(prelude.bit_length, value)), 0, bits)
+
+
+@intrinsic(pow)
+def _pow(c: Compiler, base: Value, exponent: Value, /) -> Value:
+    return integers.power(c.b, expect_int(base), expect_int(exponent))
+
+
+@intrinsic(str)
+def _str(c: Compiler, value: Value, /) -> Value:
+    return TEXT
 
 
 def _is_little(order: Value) -> bool:
