@@ -114,10 +114,10 @@ class Battleship(Game[State, Move]):
             case Answer():
                 return self.answer(state, move, player)
             case Concede():
-                if state.stage == Stage.FIRING:
-                    return turn_of(player.other, replace(state, stage=Stage.OPENING))
-                # The opponent has given no answer yet, or it is the winner who cannot open.
-                return won_by(player.other, replace(state, stage=Stage.OVER))
+                if self.move_number == 0 or state.stage == Stage.OPENING:
+                    # The opponent has no board yet, or it is the winner who cannot open.
+                    return won_by(player.other, replace(state, stage=Stage.OVER))
+                return turn_of(player.other, replace(state, stage=Stage.OPENING))
             case Open():
                 return self.collect(state, move, player)
 

@@ -111,6 +111,18 @@ def test_conceding_leads_to_the_opening():
     assert (sea.settle().over, sea.share_a) == (True, 200)
 
 
+@pytest.mark.parametrize("cheat", Player)
+def test_an_illegal_board_collects_nothing_from_a_player_who_concedes_at_its_warning(cheat):
+    sea = Sea(checked=False)
+    stacker = BattleshipSeat.cheats["illegal-board"]
+    sea.seats[cheat] = stacker(sea.rules, sea.game, cheat, {}, sea.seats[cheat].entropy)
+    sea.choose(*[FLEET] * (1 + cheat))
+    assert sea.mover.warnings
+    with pytest.raises(IllegalMove, match="ships overlap"):
+        sea.choose(Concede())
+    assert (sea.turn, sea.share_a) == (cheat, 200 * cheat)
+
+
 @pytest.mark.parametrize("placed", range(3))
 def test_conceding_before_any_shot_ends_the_game(placed):
     sea = Sea().choose(*[FLEET] * placed, Concede())
