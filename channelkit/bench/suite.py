@@ -16,6 +16,7 @@ from channelkit.bench.matches import DEPOSITS, duel_terms, remote_channel, start
 Figures = dict[str, Any]
 
 _ROUNDS: Final = 9
+_OPENED_AT_ONCE: Final = 100
 _MOVES_PER_ROUND: Final = 2_000
 
 
@@ -118,9 +119,10 @@ async def channels(count: int = 1_000, moves_each: int = 100) -> Figures:
     async with open_client(durable=False) as client:
         pairs = [await connect_pair(client, DEPOSITS)]
         alone = [await _seconds_per_move(pairs[0], "duel", "still", 2_000) for _ in range(5)]
-        async with anyio.create_task_group() as tasks:
-            for _ in range(count - 1):
-                tasks.start_soon(_add_pair, client, pairs)
+        while missing := count - len(pairs):
+            async with anyio.create_task_group() as tasks:
+                for _ in range(min(missing, _OPENED_AT_ONCE)):
+                    tasks.start_soon(_add_pair, client, pairs)
         matches = [await start_match(pair, "duel", duel_terms(moves_each)) for pair in pairs]
         seconds, moves = await time_matches(matches, "still")
     one, many = 1 / median(alone), moves / seconds
