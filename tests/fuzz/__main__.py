@@ -9,6 +9,7 @@ import os
 import resource
 import signal
 import sys
+import tempfile
 import time
 import traceback
 from collections import Counter
@@ -67,7 +68,7 @@ class Campaign:
             self.accepted[decoder.name] += decoder.accepts(data, scene)
             if peak_memory() - before > GROWTH_KIB_AN_INPUT:
                 raise MemoryError
-        except (KeyboardInterrupt, SystemExit):
+        except KeyboardInterrupt:
             raise
         except BaseException as error:  # a panic in Rust is no Exception either
             signal.setitimer(signal.ITIMER_PROF, 0)
@@ -93,7 +94,8 @@ class Campaign:
             print(f"  {name}: {count:,}, of which {self.accepted[name]:,} raised no error")
         for name in self.findings:
             print(f"FINDING {self.folder / name}.txt")
-        sys.exit(bool(self.findings))
+        sys.stdout.flush()
+        os._exit(bool(self.findings))  # libFuzzer takes any other exit for a crash
 
 
 def main():
@@ -105,6 +107,7 @@ def main():
     folder = options.folder.absolute() / options.target
     (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
     os.environ["CHANNELKIT_HOME"] = str(folder / "home")
+    tempfile.tempdir = str(folder)
     with atheris.instrument_imports(include=OURS, enable_loader_override=False):
         chosen = decoders(options.target)
     for index, decoder in enumerate(chosen):

@@ -25,6 +25,7 @@ def with_final_view(**fields):
 FINDINGS = {
     "payouts past 64 bits": ("ledger", "reply", with_final_view(paid=[0, 1], owed=[0, 2**64 - 1])),
     "a negative payout": ("ledger", "reply", with_final_view(paid=[-1, 0])),
+    "deep brackets": ("text", "configuration", lambda seed: b"a = " + b"[" * 3_000),
     "a place that is not a number": ("maps", "json_map", replacing(b'0, "x": 0', b'0, "x": NaN')),
     "a width that is an object": ("maps", "json_map", with_json(width={})),
     "a tile's width in words": ("maps", "json_map", with_json(tilewidth="x")),

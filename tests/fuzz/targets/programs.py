@@ -33,9 +33,9 @@ def program(moves, code):
     terms, state = bytes(decoded.max_terms_size), bytes(decoded.max_state_size)
     for move in moves:
         inputs = (bytes(32), 7, 100, 250, terms, 0, 0, state, move)
-        with suppress(Fault):  # executors need not agree after one, but neither may crash
-            generated = outcome(run, *inputs)
-            assert outcome(interpret, decoded, *inputs) == generated
+        with suppress(Fault):  # after a broken promise, generated Python may do anything
+            expected = outcome(interpret, decoded, *inputs)
+            assert outcome(run, *inputs) == expected
 
 
 def one_number(code, random):
