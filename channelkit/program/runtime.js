@@ -8,7 +8,8 @@ function fail() {
 
 function entry(main, termsSize, stateSize, moveSize) {
   return (channel, number, stakeA, stakeB, terms, moveNumber, mover, state, move) => {
-    const fits = terms.length === termsSize && state.length === stateSize && move.length <= moveSize;
+    const fits =
+      terms.length === termsSize && state.length === stateSize && move.length <= moveSize;
     if (!fits) return null;
     const words = [number, stakeA, stakeB, moveNumber, mover, move.length].map(BigInt);
     try {
@@ -56,7 +57,9 @@ function join(strings) {
 }
 
 function sort(size, descending, string) {
-  const words = Array.from({ length: string.length / size }, (_, i) => read(size, string, i * size));
+  const words = Array.from({ length: string.length / size }, (_, i) =>
+    read(size, string, i * size),
+  );
   words.sort((a, b) => Number(descending ? b - a : a - b));
   return join(words.map((word) => bytes(size, word)));
 }

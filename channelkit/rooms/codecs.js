@@ -85,7 +85,13 @@ function table(row, terms, move, run) {
     /** The row after the move, or null if the rules refuse it. */
     step(givenTerms, before, givenMove) {
       if (!encoded.has(givenTerms)) encoded.set(givenTerms, terms.encode(givenTerms));
-      const inputs = [encoded.get(givenTerms), 0, 0, row.encode(before), encodeMove(move, givenMove)];
+      const inputs = [
+        encoded.get(givenTerms),
+        0,
+        0,
+        row.encode(before),
+        encodeMove(move, givenMove),
+      ];
       const result = run(channel, 0, 0, 0, ...inputs);
       return result && row.decode(result[2], 0);
     },

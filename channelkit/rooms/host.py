@@ -34,6 +34,7 @@ class Host:
         self._chat: deque[Chat] = deque(maxlen=messages.CHAT_HISTORY)
         self._decode = input_codec(type(self.room)).decode
         self._snapshot: bytes | None = None
+        self.publish({})  # so that the first visitor sees what `init` made
 
     def free_places(self) -> int:
         recently = self._now() - HOLD_SECONDS

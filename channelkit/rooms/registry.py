@@ -52,6 +52,7 @@ class Registry:
         self.directory = SharedDirectory(hub.database, hub.process) if shared else Directory()
         self._options, self._tasks = options, tasks
         self._metrics = Metrics(hub)
+        hub.gauge("rooms", "Open rooms", lambda: len(self.venues))
         self._opening = anyio.Lock()
 
     def options_of(self, kind: RoomClass) -> dict[str, str]:

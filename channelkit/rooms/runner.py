@@ -6,7 +6,7 @@ from typing import Any, Final, Generic, TypeVar
 
 import msgspec
 
-from channelkit.errors import Declined, IllegalMove, StorageError
+from channelkit.errors import ChannelkitError, Declined, StorageError
 from channelkit.rooms.room import Member, Room, input_codec
 
 R = TypeVar("R", bound=Room[Any])
@@ -118,7 +118,9 @@ def replay(kind: type[R], log: Iterable[bytes]) -> Runner[R]:
     """Runs a log's lines again. Raises StorageError unless they lead to the recorded results."""
     runner, number = None, 0
     try:
-        for number, line in enumerate(log, 1):  # noqa: B007
+        for number, saved in enumerate(log, 1):  # noqa: B007
+            if not (line := saved.decode("utf-8-sig").strip()):
+                continue
             if runner:
                 _repeat(runner, _ENTRIES.decode(line))
                 continue
@@ -126,8 +128,9 @@ def replay(kind: type[R], log: Iterable[bytes]) -> Runner[R]:
             if opened.room != kind.name:
                 raise StorageError(f"it is a log of {opened.room!r}, not of {kind.name}")
             runner = Runner(kind, msgspec.convert(opened.setup, kind.setups), seed=opened.seed)
-    except (msgspec.DecodeError, IllegalMove, Declined, StorageError) as error:
-        raise StorageError(f"line {number} of the log does not replay: {error}") from error
+    except Exception as error:  # a log may record a crash, or hold what no hub would let in
+        reason = error if isinstance(error, ChannelkitError | msgspec.DecodeError) else repr(error)
+        raise StorageError(f"line {number} of the log does not replay: {reason}") from error
     if not runner:
         raise StorageError("the log is empty")
     return runner

@@ -27,7 +27,7 @@ log = logging.getLogger("channelkit.rooms")
 
 
 class Rooms(anyio.AsyncContextManagerMixin):
-    """`kinds` default to the installed rooms, and `options` to `[rooms.NAME]` in config.toml."""
+    """`kinds` default to the installed rooms, and `options` to what the operator has set."""
 
     def __init__(
         self,
@@ -37,7 +37,7 @@ class Rooms(anyio.AsyncContextManagerMixin):
     ) -> None:
         self.hub = hub
         self.kinds = {kind.name: kind for kind in (_installed() if kinds is None else kinds)}
-        self._options = _configured() if options is None else options
+        self._options = _configured(hub.config.options) if options is None else options
 
     @asynccontextmanager
     async def __asynccontextmanager__(self) -> AsyncIterator[list[BaseRoute]]:
@@ -90,10 +90,15 @@ def _installed() -> Iterator[RoomClass]:
             log.exception("The %s room cannot be loaded", name)
 
 
-def _configured() -> dict[str, dict[str, str]]:
+def _configured(flags: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """From `[rooms.NAME]` in config.toml, and then from `--option NAME.KEY=VALUE`."""
     options = {}
     for name, table in configured_settings(data_folder(), "rooms").items():
         if not isinstance(table, dict):
             raise UsageError(f"in config.toml, put the option {name!r} under [rooms.NAME]")
         options[name.lower()] = {key.lower(): str(value) for key, value in table.items()}
+    for flag, value in flags.items():
+        name, _, key = flag.partition(".")
+        if name in installed("rooms"):
+            options.setdefault(name, {})[key] = value
     return options

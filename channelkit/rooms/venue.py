@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Final
 
 import anyio
-from prometheus_client import Counter, Gauge, Histogram
+from prometheus_client import Histogram
 
 from channelkit.hub import Hub
 from channelkit.rooms.host import Host
@@ -22,12 +22,13 @@ log = logging.getLogger("channelkit.rooms")
 
 class Metrics:
     def __init__(self, hub: Hub) -> None:
-        where: dict[str, Any] = {"namespace": "channelkit", "registry": hub.metrics}
-        self.rooms = Gauge("rooms", "Open rooms", **where)
-        self.crashes = Counter("room_crashes", "Rooms ended by an error", **where)
-        self.late = Counter("room_late_ticks", "Ticks sent after the next was due", **where)
+        self.crashes = hub.counter("room_crashes", "Rooms ended by an error")
+        self.late = hub.counter("room_late_ticks", "Ticks sent after the next was due")
         self.delay = Histogram(
-            "room_tick_seconds", "From a tick being due to sent", buckets=LATENESS_BUCKETS, **where
+            "channelkit_room_tick_seconds",
+            "From a tick being due to its being sent",
+            registry=hub.metrics,
+            buckets=LATENESS_BUCKETS,
         )
 
 
@@ -89,7 +90,7 @@ class Venue:
     async def run(self) -> None:
         room = self.host.room
         try:
-            with self._scope, self._metrics.rooms.track_inprogress():
+            with self._scope:
                 async with background_tasks() as tasks:
                     tasks.start_soon(room.background, self)
                     await self._keep_time()

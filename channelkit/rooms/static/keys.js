@@ -26,7 +26,11 @@ export async function loadKey(label = "default") {
     public: key,
     async prove(hub, challenge) {
       const text = new TextEncoder().encode(`channelkit sign-in 1\n${hub}\n${challenge}`);
-      return { key, hub, signature: hex(await crypto.subtle.sign(ALGORITHM, pair.privateKey, text)) };
+      return {
+        key,
+        hub,
+        signature: hex(await crypto.subtle.sign(ALGORITHM, pair.privateKey, text)),
+      };
     },
   };
 }

@@ -185,7 +185,8 @@ class Room extends Replica {
     this.restart(welcome);
     ({ code: this.code, rate: this.rate, chat: this.chat } = welcome);
     this.members.clear();
-    for (const { member, away } of welcome.members) this.members.set(member.id, { ...member, away });
+    for (const { member, away } of welcome.members)
+      this.members.set(member.id, { ...member, away });
     this.#emit("members");
   }
 
@@ -206,7 +207,8 @@ class Room extends Replica {
   async #prove({ key, name }) {
     const socket = this.#socket;
     const proof = await key.prove(location.host, this.#challenge);
-    if (socket === this.#socket) this.#request({ type: "signin", proof, name: name.toWellFormed() });
+    if (socket === this.#socket)
+      this.#request({ type: "signin", proof, name: name.toWellFormed() });
   }
 
   #request(message) {

@@ -36,6 +36,9 @@ def read_arena(path: Path) -> Arena:
         return _Reader(_parse(path)).arena()
     except UsageError as error:
         raise UsageError(f"the map {path} cannot be used: {error}") from error
+    except (TypeError, ValueError, ArithmeticError, AttributeError) as error:
+        # The library passes values on without looking at their types.
+        raise UsageError(f"the map {path} has a value of the wrong kind: {error}") from error
 
 
 def _parse(path: Path) -> TiledMap:
