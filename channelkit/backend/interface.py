@@ -58,8 +58,9 @@ class Price(Struct, frozen=True):
 
     unit: str
     move: int
+    """Any move that leaves the game running."""
     dispute: int
-    """Everything that one player may have to send for one game, the moves aside."""
+    """All else that one player may have to send for one game, and what its last move adds."""
 
 
 class Submitter(Struct, frozen=True):
@@ -84,6 +85,10 @@ class Account(ABC):
     @abstractmethod
     async def check_funds(self, deposit: int, fees: int) -> None:
         """Raise BackendError, naming the shortfall, unless both can be paid."""
+
+    def playing(self, program: bytes) -> "Account":
+        """The account to open a channel with, when the match's commitment is known beforehand."""
+        return self
 
     async def prepare(self, deposit: int) -> bytes:
         """Our `Party.note` for a new channel."""
