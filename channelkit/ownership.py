@@ -127,7 +127,7 @@ class Realm(ABC):
         """
 
 
-def load_realm(backend: Backend) -> type[Realm]:
+def load_realm(backend: type[Backend]) -> type[Realm]:
     """The backend's implementation, from the entry-point group `channelkit.ownership`."""
     known = installed("ownership")
     if backend.name not in known:

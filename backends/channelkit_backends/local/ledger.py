@@ -140,7 +140,9 @@ class Ledger:
 
     def skip(self, seconds: int) -> None:
         with self._writing():
-            self._db.execute("UPDATE chain SET skipped = skipped + ?", (seconds,))
+            # Counted from now(), which is ahead of a clock that has been set back.
+            clock = int(self._clock())
+            self._db.execute("UPDATE chain SET skipped = ?", (self.now() + seconds - clock,))
 
     def checkpoint(self) -> int:
         """Keep later blocks from becoming final until `reorganise`."""

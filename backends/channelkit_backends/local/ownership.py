@@ -66,8 +66,8 @@ class LocalRealm(Realm):
         assert isinstance(account, LocalAccount)
         async with self._sending:
             nonce = await self._read(int, "nonces", account.payout, final=False) or 0
-            call = realms.Call(self.id, account._signer.public, nonce, action)
-            signature = account._signer.sign(call.digest(self._node.domain.network))
+            call = realms.Call(self.id, account.signer.public, nonce, action)
+            signature = account.signer.sign(call.digest(self._node.domain.network))
             await self._node.call_realm(msgpack.encode(replace(call, signature=signature)))
 
     async def _read(
