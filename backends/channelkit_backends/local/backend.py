@@ -32,6 +32,7 @@ from channelkit.program import Program
 from channelkit_backends.local.checks import LIMITS, SCHEME
 from channelkit_backends.local.ledger import ADDRESS_BYTES, Ledger, address_of
 from channelkit_backends.local.node import EmbeddedNode, Node
+from channelkit_backends.local.referee import MOST_STEPS, steps
 from channelkit_backends.local.remote import RemoteNode, answer
 from channelkit_backends.local.transactions import make_transaction
 from channelkit_backends.local.wallet import wallet_seed
@@ -148,6 +149,8 @@ class LocalBackend(Backend):
     def price(cls, program: Program) -> Price:
         if program.max_move_size > LIMITS.max_move_bytes:
             raise BackendError(f"a move may be at most {LIMITS.max_move_bytes} bytes on local")
+        if steps(program) > MOST_STEPS:
+            raise BackendError(f"a move may take at most {MOST_STEPS:,} steps on local")
         return Price("transactions", move=1, dispute=_DISPUTE_TRANSACTIONS)
 
     def address(self, payout: bytes) -> str:

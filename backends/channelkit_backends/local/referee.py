@@ -1,20 +1,23 @@
 """The referee of one game: part of the specification that every chain's contract follows."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import sha256
 
 from msgspec.structs import replace
 
-from channelkit.backend import OVER, RECENT_MOVES, GameState, RefereeView, Verdict, run_move
+from channelkit.backend import OVER, RECENT_MOVES, GameState, RefereeView, Verdict
 from channelkit.backend import submissions as ask
 from channelkit.errors import IllegalMove, Rejected, RulesError
-from channelkit.program import Program
+from channelkit.program import Instruction, Op, Program, interpret
 from channelkit_backends.local.checks import LIMITS, check_seal, require
 from channelkit_backends.local.transactions import Transaction
 
 Action = ask.Move | ask.Timeout | ask.Slash | ask.Defend
 
+MOST_STEPS = 200_000
+"""For one move. Anyone can send a program, and none may hold the ledger up."""
 _MOST_MOVES = 2**32 - 1
+_PROOF_STEPS = 20_000
 
 
 def game_number(action: Action) -> int:
@@ -86,13 +89,37 @@ def _run(transaction: Transaction, before: GameState, move: bytes) -> GameState:
     require(sha256(transaction.code).digest() == before.setup.program, "another game's program")
     require(len(move) <= LIMITS.max_move_bytes, "the move is too large")
     require(before.moves < _MOST_MOVES, "the game has reached its last move")
+    setup = before.setup
+    context = (transaction.terms.id, setup.number, *setup.stakes, setup.terms)
     try:
-        after = run_move(_load(transaction.code), transaction.terms.id, before, move)
+        # Generated Python is faster, but trusts the compiler, which a stranger need not have used.
+        program = _load(transaction.code)
+        result = interpret(program, *context, before.moves, before.turn, before.state, move)
     except (IllegalMove, RulesError) as error:
         raise Rejected(f"illegal move: {error}") from None
+    after = GameState(setup, before.moves + 1, *result)
     # Anyone can write a program, so one that overpays must not reach other channels' money.
     require(after.turn in (0, 1, OVER) and 0 <= after.share_a <= after.setup.pot, "a bad result")
     return after
 
 
-_load = lru_cache(maxsize=64)(Program.decode)
+@lru_cache(maxsize=64)
+def _load(code: bytes) -> Program:
+    program = Program.decode(code)
+    require(steps(program) <= MOST_STEPS, "the program could run for too long")
+    return program
+
+
+def steps(program: Program) -> int:
+    """The worst case of one move, with work on long strings counted by their length."""
+    return program.worst_case(partial(_weigh, program))
+
+
+def _weigh(program: Program, instruction: Instruction) -> int:
+    registers, operands = program.registers, (*instruction.inputs, *instruction.outputs)
+    size = sum(map(registers.size, operands))
+    if instruction.op is Op.GROTH16:
+        return _PROOF_STEPS + 4 * size
+    if instruction.op is Op.SORT:
+        return 1 + size // instruction.literals[0]
+    return 1 + len(operands) // 8 + size // 256
