@@ -1,7 +1,7 @@
 """Task groups whose errors can be caught by their own type."""
 
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 
 import anyio
 from anyio.abc import TaskGroup
@@ -12,10 +12,16 @@ from channelkit.errors import ChannelkitError
 @asynccontextmanager
 async def background_tasks() -> AsyncIterator[TaskGroup]:
     """The tasks are cancelled when the block ends, and the first error is raised unwrapped."""
-    try:
+    with unwrapped_errors():
         async with anyio.create_task_group() as tasks:
             yield tasks
             tasks.cancel_scope.cancel()
+
+
+@contextmanager
+def unwrapped_errors() -> Iterator[None]:
+    try:
+        yield
     except BaseExceptionGroup as group:
         error, *others = _leaves(group)
         if not all(isinstance(each, ChannelkitError) for each in others):

@@ -124,5 +124,5 @@ def _left_early(client: Client, alone: bool) -> str:
 
 def mark_reported(client: Client, channels: list[Channel]) -> None:
     for channel in channels:
-        if channel.settlement:
+        if channel.settlement and not channel.driver.failure:  # or the disk may not know of it
             client.store.mark_reported(channel.id, channel.me)

@@ -23,6 +23,7 @@ from channelkit.runtime.plan import Plan
 from channelkit.runtime.sitting import Sitting
 from channelkit.runtime.store import STORE_FILE, SqliteStore, StoredChannel, read_channels
 from channelkit.runtime.watchtower import watch_channels
+from channelkit.tasks import unwrapped_errors
 from channelkit.transport import Transport, memory_transports, restore_transport
 
 
@@ -49,7 +50,8 @@ def resume(
         groups.setdefault(each.record.terms.id if _in_process(each) else each.key, []).append(each)
     if not stored and not damaged:
         resuming.console.say("There is nothing to resume.")
-    anyio.run(resuming.run, list(groups.values()))
+    with unwrapped_errors():
+        anyio.run(resuming.run, list(groups.values()))
     raise typer.Exit(resuming.failed)
 
 

@@ -1,12 +1,14 @@
 """Both players in one process: for playing a bot, for tests and for benchmarks."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from os import urandom
 
 import anyio
 
 from channelkit.backend import Backend, Settings
+from channelkit.errors import Declined
 from channelkit.home import data_folder
 from channelkit.play.dealing import Deal
 from channelkit.play.participant import Options
@@ -15,7 +17,7 @@ from channelkit.runtime.channel import Channel
 from channelkit.runtime.client import Client, Notes, choose_settings, open_client
 from channelkit.runtime.driver import ChannelDriver
 from channelkit.runtime.opening import ChannelOffer
-from channelkit.tasks import background_tasks
+from channelkit.tasks import unwrapped_errors
 from channelkit.transport import memory_transports
 
 
@@ -53,29 +55,25 @@ async def connect_pair(
     """Open one more channel between two accounts of one client."""
     each = options if isinstance(options, tuple) else (options, options)
     near, far = memory_transports()
-    hosted: list[Channel] = []
-    done = anyio.Event()
+    opened: dict[int, Channel] = {}
+    refusals: list[Declined] = []
 
-    async def host() -> None:
-        channel = await client.host(
-            near,
-            deposits=deposits,
-            deal=deal,
-            dispute_timeout=dispute_timeout,
-            account=accounts[0],
-            options=each[0],
-            notes=notes[0],
-        )
-        hosted.append(channel)
-        done.set()
+    async def open_seat(seat: int, opening: Callable[..., Awaitable[Channel]]) -> None:
+        try:
+            opened[seat] = await opening(
+                account=accounts[seat], options=each[seat], notes=notes[seat]
+            )
+        except Declined as refusal:  # held back, in case the other seat has the real reason
+            refusals.append(refusal)
 
-    async with background_tasks() as tasks:
-        tasks.start_soon(host)
-        guest = await client.join(
-            far, approve=_agree, account=accounts[1], options=each[1], notes=notes[1]
-        )
-        await done.wait()
-    return hosted[0], guest
+    host = partial(client.host, near, deposits=deposits, deal=deal, dispute_timeout=dispute_timeout)
+    with unwrapped_errors():
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(open_seat, 0, host)
+            tasks.start_soon(open_seat, 1, partial(client.join, far, approve=_agree))
+    if refusals:
+        raise refusals[-1]
+    return opened[0], opened[1]
 
 
 async def _agree(offer: ChannelOffer) -> bool:

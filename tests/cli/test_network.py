@@ -54,18 +54,22 @@ def test_a_bad_invitation_says_which(processes, homes, tmp_path):
 
 
 def test_a_match_survives_fifty_kills(processes, homes):
-    health, chance = 8_000, random.Random(4)
+    health, chance = 3_000, random.Random(4)
     terms = ("--term", f"health={health}", "--term", "rounds=99999")
     hosting, invitation = host(processes, homes[0], *terms)
     players = [hosting, join(processes, homes[1], invitation, "--yes")]
     for _ in range(50):
         # Some die in mid-move, and some while they are still starting up or reconnecting.
-        if chance.random() < 0.7 or not moves_made(homes[0]):
-            wait_for_move(homes[0], moves_made(homes[0]) + chance.randint(1, 20))
-        else:
-            time.sleep(chance.uniform(0, 0.5))
+        made = moves_made(homes[0])
+        hasty = made and chance.random() < 0.3
+        goal, start_time = made + chance.randint(1, 20), time.monotonic()
+        patience = chance.uniform(0, 0.5) if hasty else 100
+        while moves_made(homes[0]) < goal and time.monotonic() < start_time + patience:
+            for player in players:
+                assert player.poll() is None, player.communicate()
+            time.sleep(0.005)
+        assert hasty or moves_made(homes[0]) >= goal
         victim = chance.randrange(2)
-        assert players[victim].poll() is None, players[victim].communicate()
         players[victim].kill()
         players[victim].communicate()
         players[victim] = start("resume", "--json", home=homes[victim])
