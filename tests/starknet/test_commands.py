@@ -133,11 +133,17 @@ def test_a_taker_refuses_another_match_than_was_posted(config, tmp_path):
     """
     maker, taker = User(tmp_path / "maker", config), User(tmp_path / "taker", config)
     rigged = ("starknet", "offer", "duel", "--term", "first=b", "--me", "still", "--stake", "9")
+    take = ("starknet", "take", *QUICK, "--stake", "9", "--yes")
     with (
         maker.running(*rigged, program=(sys.executable, "-c", liar)) as offering,
-        taker.running("starknet", "take", *QUICK, "--stake", "9", "--yes") as taking,
+        taker.running(*take) as taking,
     ):
         assert "another match than they posted" in taking.communicate(timeout=120)[1]
+        # The visitor has left, and the offer is still there for the next.
+        assert any("the offer stays open" in line for line in offering.stdout)
+        with taker.running(*take) as again:
+            assert "another match than they posted" in again.communicate(timeout=120)[1]
+        offering.send_signal(signal.SIGINT)
         assert "your stake is back" in offering.communicate(timeout=120)[0]
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from channelkit.backend import Phase
 from channelkit.backend import submissions as ask
-from channelkit.errors import BackendError, Rejected
+from channelkit.errors import Declined, Rejected
 from channelkit.testing.conformance.chain import DEPOSITS, A, B, Chain
 from channelkit.testing.conformance.tally import add
 from channelkit_backends.starknet.felts import byte_array
@@ -91,7 +91,7 @@ async def test_a_stake_enters_only_the_channel_that_its_maker_endorsed(backend, 
     for junk in (b"junk", b"\xff" * 100, maker.offer.id.to_bytes(32) + b"junk"):
         await other.refuses("a junk endorsement", B, ask.Fund((junk, b"")))
     a, b = endorsed.terms.parties
-    with pytest.raises(BackendError, match="this offer's game"):
+    with pytest.raises(Declined, match="this offer's game"):
         await maker.endorse(replace(endorsed.terms, parties=(a, replace(b, note=b""))), A)
 
 

@@ -37,7 +37,7 @@ def test_the_shipped_class_is_what_the_source_compiles_to():
     [
         ({"chain_id": "SN_MAIN"}, "is on SN_SEPOLIA, not SN_MAIN"),
         ({"contract": "0x123"}, "no contract at 0x123"),
-        ({"contract": hex(STRK)}, "not this version of channelkit's"),
+        ({"contract": hex(STRK)}, "not this version of channelkit's.*release that opened"),
         ({"token": "0x123"}, "no token at 0x123"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from hashlib import sha256
 from random import Random
 
 import pytest
@@ -16,6 +17,7 @@ from channelkit_backends.starknet import StarknetBackend, toolchain
 from channelkit_backends.starknet.classes import shipped
 from channelkit_backends.starknet.felts import Felts, byte_array
 from channelkit_backends.starknet.stark_key import StarkKey
+from tests.chia.programs import Maker
 
 STATE, MOVE, COUNTER, DIGEST = 10, 11, 7, 12
 
@@ -48,6 +50,13 @@ def test_a_commitment_never_changes():
     """Channels in progress name their programs by it."""
     commitment = StarknetBackend.commitment(program(Loop(COUNTER, 9_000, (HASH,))))
     assert commitment.hex() == "064156fc44479d6b232b632cde075fddf0926bfd2412eedc2a529ab4fd656433"
+    every_shape = (StarknetBackend.commitment(Maker(seed).program()) for seed in range(10))
+    assert sha256(b"".join(every_shape)).hexdigest()[:16] == "e6f84542a2e69caa"
+
+
+def test_the_class_never_changes():
+    """Open channels live in its contract. A release with another must still accept this one."""
+    assert shipped().class_hash[:18] == "0x4b15645803031b16"
 
 
 def test_the_shipped_hash_is_the_shipped_code():
@@ -91,6 +100,7 @@ async def test_a_missing_devnet_comes_with_the_way_to_get_it(monkeypatch, tmp_pa
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
+        ({"url": "http://node.invalid/5ec"}, "use https"),
         ({"contract": "0x1"}, "url: Field required"),
         ({"url": "http://127.0.0.1", "contract": "04ab"}, "expected a Starknet address"),
         ({"url": "http://127.0.0.1", "accounts": {"a": {"private_key": "0x5ec"}}}, "key_file"),

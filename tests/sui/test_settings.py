@@ -10,7 +10,7 @@ from channelkit_backends.sui.settings import SuiSettings
 
 
 def test_a_node_elsewhere_needs_tls():
-    with pytest.raises(UsageError, match="must be https"):
+    with pytest.raises(UsageError, match="use https"):
         parse_settings(SuiSettings, {"url": "http://node.example", "network": "testnet"}, "sui")
 
 

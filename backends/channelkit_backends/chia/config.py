@@ -1,28 +1,18 @@
 """The `[chia]` table of the configuration."""
 
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, model_validator
 
 from channelkit_backends.chia.limits import MOST_CONFIRMATIONS
+from channelkit_backends.nodes import require_private
 
 
 def _private(url: HttpUrl) -> HttpUrl:
-    """Whoever can alter a node's answers can hide a dispute from us."""
     if url.username or url.password:
         raise ValueError("settings are stored with each channel, so a URL cannot hold a password")
-    if url.scheme == "http" and not _is_loopback(url.host or ""):
-        raise ValueError("use https, unless the host is this machine")
-    return url
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return require_private(url)
 
 
 _Url = Annotated[HttpUrl, AfterValidator(_private)]

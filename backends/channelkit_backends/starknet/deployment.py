@@ -50,7 +50,8 @@ async def check_contract(node: Node, address: int) -> None:
     if found != int(shipped().class_hash, 16):
         raise BackendError(
             f"the contract at {address:#x} is not this version of channelkit's:"
-            f" its class hash is {found:#x}, and ours is {shipped().class_hash}"
+            f" its class hash is {found:#x}, and ours is {shipped().class_hash}. Settle any"
+            " channels in it with the release that opened them"
         )
 
 

@@ -6,7 +6,7 @@ from typing import Final
 import msgspec
 
 from channelkit.backend import ChannelTerms, Kind, Secp256k1
-from channelkit.errors import BackendError, UsageError
+from channelkit.errors import Declined, UsageError
 from channelkit_backends.starknet import felts
 from channelkit_backends.starknet.account import StarknetAccount
 from channelkit_backends.starknet.calldata import sign_submission
@@ -43,6 +43,6 @@ class Maker(StarknetAccount):
         if not await self.is_open():  # a rematch, which is funded like any channel
             return await super().endorse(terms, me)
         if terms.parties[1 - me].note != self.program:
-            raise BackendError("the other player has not come for this offer's game")
+            raise Declined("the other player has not come for this offer's game")
         signature = sign_submission(self._key, Kind.FUND, terms.id, 0, [self.offer.id, me])
         return self.offer.id.to_bytes(32) + signature

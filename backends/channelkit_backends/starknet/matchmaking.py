@@ -1,8 +1,9 @@
 """`channelkit starknet offer` and `take`: `host` and `join`, meeting on the chain."""
 
 import sys
+import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Annotated, Final
 
 import anyio
@@ -22,6 +23,7 @@ from channelkit import (
 )
 from channelkit.backend import Settings
 from channelkit.commands import Console, Hosting, Joining, Plan, flags
+from channelkit.errors import Violation
 from channelkit.home import configured_settings
 from channelkit.transport import TcpGuest, TcpHost
 from channelkit_backends.starknet.backend import StarknetBackend
@@ -71,10 +73,10 @@ def offer(
     options, console = Options(seed=seed, record=bool(path)), Console(as_json)
 
     async def run() -> None:
-        async with (
-            _connect(deal) as (backend, client),
-            TcpHost.open(backend, listen=listen, port=port, advertise=advertise) as transport,
-        ):
+        async with _connect(deal) as (backend, client), AsyncExitStack() as door:
+            opening = TcpHost.open(backend, listen=listen, port=port, advertise=advertise)
+            transport = await door.enter_async_context(opening)
+            unused = transport.route
             expires = (await backend.head()).now + MAX_OFFER_SECONDS
             owner = await backend.account(account or "default")
             maker = Maker(owner, deal.commitment, deal.stakes[my_seat], expires)
@@ -85,12 +87,31 @@ def offer(
                 await maker.post(_details(deal, str(transport.invitation)))
                 console.say(f"Offer {maker.offer.id:#x} is posted. Ctrl-C withdraws it.")
                 hosting = Hosting(client, deal, plan, options, my_seat, timeout, account)
-                await hosting.play(transport, ui, console, wallet=maker)
+                # Anyone can read the invitation, so a visitor who leaves must not use it up.
+                while not await _receive(hosting, transport, maker, ui, console):
+                    await door.aclose()
+                    transport = await door.enter_async_context(TcpHost.restore(unused, backend))
             finally:
                 with anyio.CancelScope(shield=True):
                     await _withdraw_if_open(maker, console)
 
     anyio.run(run)
+
+
+async def _receive(
+    hosting: Hosting, transport: TcpHost, maker: "Maker", ui: str, console: Console
+) -> bool:
+    """Play the next visitor. False if they left the offer untaken, and it is still good."""
+    try:
+        await hosting.play(transport, ui, console, wallet=maker)
+    except (Declined, LinkError, Violation) as error:
+        expired = time.time() > transport.invitation.expires * 60
+        expired |= (await maker.connection.head()).now >= maker.offer.expires
+        if expired or not await maker.is_open():
+            raise
+        console.say(f"A visitor left, and the offer stays open: {error}")
+        return False
+    return True
 
 
 def take(

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Final
 
-from pydantic import BaseModel, BeforeValidator, Field, HttpUrl, PlainSerializer
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, HttpUrl, PlainSerializer
 
 from channelkit.errors import UsageError
+from channelkit_backends.nodes import require_private
 from channelkit_backends.starknet.felts import ADDRESS_LIMIT
 
 # Both have these addresses on mainnet, Sepolia and devnet.
@@ -52,7 +53,7 @@ class AccountSettings(BaseModel, extra="forbid", frozen=True):
 
 
 class NetworkSettings(BaseModel, extra="forbid", frozen=True):
-    url: HttpUrl
+    url: Annotated[HttpUrl, AfterValidator(require_private)]
     chain_id: Annotated[str, BeforeValidator(lambda name: str(name).strip())] = "SN_SEPOLIA"
     contract: Address | None = None
     """By default, where `channelkit starknet deploy` puts this version of the contract."""

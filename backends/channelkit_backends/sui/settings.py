@@ -1,6 +1,5 @@
 """The `[sui]` table of the configuration."""
 
-from ipaddress import ip_address
 from typing import Annotated, Self
 
 from pydantic import (
@@ -12,6 +11,7 @@ from pydantic import (
     model_validator,
 )
 
+from channelkit_backends.nodes import require_private
 from channelkit_backends.sui.objects import SUI, canonical
 
 _ADDRESS = "0[xX][0-9a-fA-F]{1,64}"
@@ -40,17 +40,9 @@ class SuiSettings(BaseModel):
         url = self.url
         if url.username or url.password or url.query or url.path not in (None, "/"):
             raise ValueError("url must be a scheme, a host and a port, and nothing else")
-        if url.scheme == "http" and not _is_loopback(self.host):
-            raise ValueError("url must be https, unless the node is on this machine")
+        require_private(url)
         return self
 
     @property
     def host(self) -> str:
         return (self.url.host or "").strip("[]")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
