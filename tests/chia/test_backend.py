@@ -178,6 +178,25 @@ async def test_a_payout_address_of_its_own(tmp_path):
                 pass
 
 
+async def test_a_channel_is_defended_while_its_wallet_is_closed(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        closed = {"wallet": f"http://127.0.0.1:{deaf.getsockname()[1]}", "fingerprint": 1}
+        accounts = {name: {"key_file": name} for name in NAMES} | {"closed": closed}
+        async with configured(tmp_path, accounts=accounts) as chain:
+            give(chain, A, XCH)
+            give(chain, B, XCH)
+            channel = await chain.live()
+            await channel.accepts(B, ask.Open(0, channel.signed(A, channel.state(1))))
+
+            restarted = await chain.backend.account("closed")
+            answer = ask.Answer(0, channel.signed(B, channel.state(2)))
+            await restarted.submit(channel.submitter(A), answer, attempt=1)
+            assert (await channel.observe()).latest.phase is Phase.SETTLED
+            with pytest.raises(BackendError, match="cannot reach the Chia wallet"):
+                await restarted.check_funds(1, 0)
+
+
 async def test_too_few_coins(tmp_path):
     async with configured(tmp_path) as chain:
         give(chain, A, *[10] * 40)

@@ -263,6 +263,6 @@ async def test_the_wrong_network_key_or_certificate_is_refused(node, tmp_path):
         ):
             with pytest.raises(BackendError, match=message):
                 async with ChiaBackend.open(node.settings | changes, tmp_path) as backend:
-                    await backend.account("default")
+                    await (await backend.account("default")).check_funds(1, 0)
 
     await node.run(scenario)

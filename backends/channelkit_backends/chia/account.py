@@ -48,6 +48,7 @@ class ChiaAccount(Account):
 
     async def check_funds(self, deposit: int, fees: int) -> None:
         balance = await self.balance()
+        self.payout = self.payout or self._wallet.puzzle_hash  # if it was closed at first
         if balance < deposit + fees:
             address = addresses.encode(self._wallet.puzzle_hash, self._domain.asset.decode())
             raise BackendError(

@@ -1,7 +1,7 @@
 """The `chia` backend: a full node's RPC, or a simulator behind the same RPC."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, Self
 
@@ -165,7 +165,11 @@ class ChiaBackend(Backend):
         certificates = _locate(self._home, account.certificates or node_certificates)
         connection = open_rpc("wallet", str(account.wallet), certificates)
         rpc = await self._connections.enter_async_context(connection)
-        return await RpcWallet.connect(rpc, self._network, account.fingerprint)
+        wallet = RpcWallet(rpc, self._network, account.fingerprint)
+        # Stored channels must be defended even so. Opening a new one asks again, and fails.
+        with suppress(BackendError):
+            await wallet.check()
+        return wallet
 
 
 def _locate(home: Path, path: Path | None) -> Path | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Final, NamedTuple, Protocol, Self
+from typing import Final, NamedTuple, Protocol
 
 from chia_rs import AugSchemeMPL, Coin, PrivateKey, SpendBundle, tree_hash
 from msgspec import Struct
@@ -26,7 +26,7 @@ class Output(NamedTuple):
 
 class Wallet(Protocol):
     puzzle_hash: bytes
-    """Where it receives money."""
+    """Where it receives money. Known once `coins` has answered."""
 
     async def coins(self) -> list[Coin]:
         """Confirmed and unspent."""
@@ -112,26 +112,31 @@ class _SignedReply(Struct):
 class RpcWallet:
     """The player's own wallet signs each spend, so its key never reaches us."""
 
-    def __init__(self, rpc: Rpc, puzzle_hash: bytes) -> None:
+    def __init__(self, rpc: Rpc, network: Network, fingerprint: int | None) -> None:
         self._rpc = rpc
-        self.puzzle_hash = puzzle_hash
+        self._network = network
+        self._fingerprint = fingerprint
+        self.puzzle_hash = b""
 
-    @classmethod
-    async def connect(cls, rpc: Rpc, network: Network, fingerprint: int | None) -> Self:
+    async def check(self) -> None:
+        """At each use, since its owner may close it or log in to another key at any time."""
+        rpc, network, wanted = self._rpc, self._network, self._fingerprint
         theirs = (await rpc.call("get_network_info", Network)).network_name
         if theirs != network.network_name:
             raise BackendError(f"{rpc.name} is on {theirs!r}, not {network.network_name!r}")
         logged_in = (await rpc.call("get_logged_in_fingerprint", _FingerprintReply)).fingerprint
-        if logged_in != fingerprint:
-            raise BackendError(f"{rpc.name} is logged in to key {logged_in}, not {fingerprint}")
-        method = "get_next_address"
-        reply = await rpc.call(method, _AddressReply, wallet_id=_XCH_WALLET, new_address=False)
-        try:
-            return cls(rpc, addresses.decode(reply.address, network.network_prefix))
-        except ValueError:
-            raise BackendError(f"{rpc.name} gave a malformed address") from None
+        if logged_in != wanted:
+            raise BackendError(f"{rpc.name} is logged in to key {logged_in}, not {wanted}")
+        if not self.puzzle_hash:
+            method = "get_next_address"
+            reply = await rpc.call(method, _AddressReply, wallet_id=_XCH_WALLET, new_address=False)
+            try:
+                self.puzzle_hash = addresses.decode(reply.address, network.network_prefix)
+            except ValueError:
+                raise BackendError(f"{rpc.name} gave a malformed address") from None
 
     async def coins(self) -> list[Coin]:
+        await self.check()
         reply = await self._rpc.call("get_spendable_coins", _CoinsReply, wallet_id=_XCH_WALLET)
         return [record.coin for record in reply.confirmed_records]
 
