@@ -1,12 +1,13 @@
 """`host`, `join` and `play` when the players meet through a hub."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, replace
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from dataclasses import replace
 
 from channelkit.backend import Backend
 from channelkit.cli import flags
 from channelkit.cli.attending import Console, attend
+from channelkit.cli.network import warning_of_deposit
 from channelkit.cli.terms import describe_offer
 from channelkit.errors import Declined, UnknownName
 from channelkit.hub import HubClient, HubSitting, Manner, Offer, Search, open_hub
@@ -17,27 +18,33 @@ from channelkit.rules import Player
 from channelkit.runtime.opening import ChannelOffer
 
 
-@dataclass(frozen=True)
 class Visit:
-    url: str
-    name: str | None
-    manner: Manner
-    ui: str
-    console: Console
+    def __init__(
+        self, url: str, name: str | None, manner: Manner, ui: str, console: Console
+    ) -> None:
+        self.url = url
+        self.name = name
+        self.manner = replace(manner, on_funding=self._note_funding)
+        self.ui = ui
+        self.console = console
+        self._funding = False
+
+    def _note_funding(self, funding: bool) -> None:
+        self._funding = funding
 
     async def host(self, deal: Deal, seat: Player, timeout: int, listed: bool) -> None:
+        notes = ["Give the line above to your opponent, for `channelkit join`."]
+        manner = replace(self.manner, on_terms=lambda *terms: notes.append(describe_offer(*terms)))
+
+        def announce(code: str) -> None:
+            print(f"{hub.address}/{code}", flush=True)
+            self.console.say("\n".join(notes))
+
         async with open_hub(self.url, name=self.name) as hub:
-            terms = await _describe(hub, deal, seat, timeout)
-
-            def announce(code: str) -> None:
-                print(f"{hub.address}/{code}", flush=True)
-                self.console.say("Give the line above to your opponent, for `channelkit join`.")
-                self.console.say(terms)
-
             await self._attend(
                 hub.host(
                     deal,
-                    self.manner,
+                    manner,
                     listed=listed,
                     seat=seat,
                     dispute_timeout=timeout,
@@ -67,6 +74,13 @@ class Visit:
     async def find(self, deal: Deal, timeout: int, bot: str | None) -> None:
         last = ""
 
+        def show(terms: ChannelOffer, chain: Backend) -> None:
+            self.console.say(describe_offer(terms, chain))
+
+        async def show_and_agree(terms: ChannelOffer, offer: Offer, chain: Backend) -> bool:
+            show(terms, chain)
+            return True
+
         def progress(search: Search) -> None:
             nonlocal last
             others = f" {search.others} offer this game on other terms." if search.others else ""
@@ -75,25 +89,21 @@ class Visit:
                 self.console.say(last)
 
         async with open_hub(self.url, name=self.name) as hub:
-            self.console.say(await _describe(hub, deal, Player.B if bot else Player.A, timeout))
             if bot:
-                way = hub.join(_lobby_bot(hub, Wish.of(deal, timeout), bot), self.manner)
+                offer = _lobby_bot(hub, Wish.of(deal, timeout), bot)
+                way = hub.join(offer, replace(self.manner, approve=show_and_agree))
             else:
-                way = hub.find(deal, self.manner, dispute_timeout=timeout, progress=progress)
+                manner = replace(self.manner, on_terms=show)
+                way = hub.find(deal, manner, dispute_timeout=timeout, progress=progress)
             await self._attend(way)
 
     async def _attend(self, way: AbstractAsyncContextManager[HubSitting]) -> None:
-        async with way as sitting:
+        async with AsyncExitStack() as stack:
+            with warning_of_deposit(lambda: self._funding):
+                sitting = await stack.enter_async_context(way)
             seat = sitting.channel.me.name.lower()
             self.console.say(f"The channel is funded. You play {sitting.opponent}, in seat {seat}.")
             await attend(sitting.client, sitting, sitting.plan, self.ui, self.console)
-
-
-async def _describe(hub: HubClient, deal: Deal, seat: Player, timeout: int) -> str:
-    worst = deal.worst_case(timeout)
-    async with hub.backend(deal.backend.name) as backend:
-        fees = await backend.fee(worst.work)
-        return describe_offer(ChannelOffer(seat, deal.stakes, timeout, deal, worst, fees), backend)
 
 
 def _lobby_bot(hub: HubClient, wish: Wish, name: str) -> Offer:

@@ -1,7 +1,8 @@
 """`channelkit host` and `join`: a match between two machines."""
 
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from typer import Argument, Option
 from channelkit.cli import flags
 from channelkit.cli.attending import Console, attend, mark_reported
 from channelkit.cli.hub_flags import Name, Spectators, refuse_flags, visit
-from channelkit.cli.terms import describe_offer, describe_terms
+from channelkit.cli.terms import describe_offer
 from channelkit.errors import Declined, UsageError
 from channelkit.play.dealing import Deal
 from channelkit.play.participant import Options
@@ -107,7 +108,7 @@ class Hosting:
         worst = deal.worst_case(self._timeout)
         fees = await client.backend.fee(worst.work)
         offer = ChannelOffer(self._seat, deal.stakes, self._timeout, deal, worst, fees)
-        console.say(describe_terms(offer, client.backend))
+        console.say(describe_offer(offer, client.backend))
 
         async def open_channel() -> Channel:
             channel = await client.host(
@@ -234,7 +235,9 @@ async def _sit(
     ui: str,
     console: Console,
 ) -> None:
-    channel = await open_channel()
+    before = len(client.unfinished())
+    with warning_of_deposit(lambda: len(client.unfinished()) > before):
+        channel = await open_channel()
     deal, plan = agreed()
     console.say("The channel is funded.")
     sitting = Sitting(channel, deal, plan.opponent, open_channel)
@@ -242,6 +245,16 @@ async def _sit(
     with anyio.move_on_after(PARTING_SECONDS):
         await transport.part()
         mark_reported(client, sitting.channels)
+
+
+@contextmanager
+def warning_of_deposit(may_have_paid: Callable[[], bool]) -> Iterator[None]:
+    try:
+        yield
+    except anyio.get_cancelled_exc_class():
+        if may_have_paid():
+            print("A deposit may have been made; run `channelkit resume`.", file=sys.stderr)
+        raise
 
 
 def _essence(offer: ChannelOffer) -> object:

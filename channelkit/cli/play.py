@@ -104,9 +104,7 @@ async def _play(
             return pair[seat]
 
         sitting = Sitting(await open_channel(), deal, plans[0].opponent, open_channel)
-        try:
-            await attend(client, sitting, plans[0], ui, console, alone=True)
-            for channel in opened:
-                await channel.settled()  # the opponent may still have to withdraw
-        finally:
-            mark_reported(client, opened)
+        await attend(client, sitting, plans[0], ui, console, alone=True)
+        for channel in opened:
+            await channel.settled()  # the opponent may still have to withdraw
+        mark_reported(client, opened)

@@ -6,6 +6,7 @@ from .config import HubConfig
 from .core import Hub, Service
 from .database import Database
 from .limits import Limits, RateLimit
+from .link import ledger_settings
 from .meeting import HubSitting, Manner
 from .peer import Peer
 from .records import ChatLine, Listing, Offer, Person, Standing
@@ -37,6 +38,7 @@ __all__ = [
     "SignInError",
     "Standing",
     "create_app",
+    "ledger_settings",
     "new_code",
     "open_hub",
     "serve_hub",

@@ -49,6 +49,12 @@ def name_of(url: str) -> str:
     return authority(parts.hostname or "", parts.port)
 
 
+class _Connect(connect):
+    def process_redirect(self, exc: Exception) -> Exception:
+        """A hub may not send us on to some other server."""
+        return exc
+
+
 class HubAddress:
     """One URL, or several for the processes of one hub, separated by commas."""
 
@@ -64,7 +70,7 @@ class HubAddress:
         """Raises ConnectionError if no process answers."""
         for url in sorted(self._urls, key=lambda each: each != self.url):
             try:
-                socket = await connect(
+                socket = await _Connect(
                     f"ws{url.removeprefix('http')}{path}",
                     compression=None,
                     proxy=None if is_loopback(urlsplit(url).hostname or "") else True,
@@ -74,7 +80,7 @@ class HubAddress:
                     ping_timeout=10,
                     max_size=_MAX_REPLY_BYTES,
                 )
-            except (OSError, WebSocketException) as error:
+            except (OSError, ValueError, WebSocketException) as error:
                 failure = printable(str(error)) or "no reply"
             else:
                 self.url = url

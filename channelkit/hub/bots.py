@@ -89,7 +89,7 @@ async def lobby_bots(url: str, home: Path, bots: Sequence[str]) -> AsyncIterator
         yield
 
 
-async def _main(url: str, home: str, *bots: str) -> None:
+async def _main(url: str, home: str, bots: list[str]) -> None:
     async with background_tasks() as tasks:
         for each in bots:
             tasks.start_soon(sit_in_lobby, url, Path(home), *read_bot(each))
@@ -97,4 +97,4 @@ async def _main(url: str, home: str, *bots: str) -> None:
 
 
 if __name__ == "__main__":
-    anyio.run(_main, *sys.argv[1:])
+    anyio.run(_main, sys.argv[1], sys.argv[2], sys.argv[3:])

@@ -1,5 +1,6 @@
 """A player's view of a hub, and the three ways to a match: host, join and find."""
 
+import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from channelkit.home import configured_settings, data_folder
 from channelkit.hub import codes
 from channelkit.hub.address import HubAddress
 from channelkit.hub.link import ledger_settings
-from channelkit.hub.meeting import Doorway, HubSitting, Manner, Meeting, TermsDeclined
+from channelkit.hub.meeting import Doorway, HubSitting, Manner, Meeting, TermsDeclined, ignore
 from channelkit.hub.messages import MAX_AVOIDED, OFFER_SECONDS, Fetch, Post, Seek, Withdraw
 from channelkit.hub.records import Offer, Wish
 from channelkit.hub.session import Session
@@ -39,10 +40,6 @@ class Search(NamedTuple):
     text: str
 
 
-def _ignore(*_: object) -> None:
-    pass
-
-
 class HubClient(Session):
     """Made by `open_hub`. Each way to a match gives a running sitting, once its channel is funded.
 
@@ -66,15 +63,17 @@ class HubClient(Session):
         code: str | None = None,
         seat: Player = Player.A,
         dispute_timeout: int | None = None,
-        announce: Callable[[str], None] = _ignore,
+        announce: Callable[[str], None] = ignore,
         on_guest: Callable[[], None] | None = None,
+        patience: float = math.inf,
     ) -> AsyncIterator[HubSitting]:
         """Keep an offer open until a guest has joined. `announce` is given its code.
 
-        With `on_guest`, only the first guest is entertained, and Declined follows if they leave.
+        Raises Declined if nobody has joined within `patience` seconds. With `on_guest`, only the
+        first guest is entertained, and Declined follows if they leave.
         """
         wish, secret = _wish(deal, dispute_timeout), codes.read_code(code or codes.new_code())
-        announced = False
+        announced, deadline = False, anyio.current_time() + patience
 
         async def advertise(offer: Offer) -> float:
             nonlocal announced
@@ -86,8 +85,9 @@ class HubClient(Session):
             return OFFER_SECONDS / 5
 
         async with self._meeting(wish.backend, manner, deal) as meeting:
-            while True:
-                async with meeting.door(wish, seat, secret, listed) as (door, offer):
+            await meeting.preview(deal, seat, wish.dispute_timeout)
+            while anyio.current_time() < deadline:
+                async with meeting.door(wish, seat, secret, listed, deadline) as (door, offer):
                     hosted = await self._await_guest(
                         meeting, door, offer, deal, advertise, on_guest
                     )
@@ -97,6 +97,7 @@ class HubClient(Session):
                         return
                 if on_guest and door.arrived.is_set():
                     raise Declined("the guest has left")
+        raise Declined("nobody joined in time")
 
     @asynccontextmanager
     async def join(
@@ -125,7 +126,7 @@ class HubClient(Session):
         manner: Manner,
         *,
         dispute_timeout: int | None = None,
-        progress: Callable[[Search], None] = _ignore,
+        progress: Callable[[Search], None] = ignore,
         bot_after: float | None = 15,
     ) -> AsyncIterator[HubSitting]:
         """Play whoever wants exactly this match; after `bot_after` seconds, a lobby bot will do."""
@@ -153,6 +154,7 @@ class HubClient(Session):
             return _SEEK_SECONDS
 
         async with self._meeting(wish.backend, manner, deal) as meeting:
+            await meeting.preview(deal, Player.A, wish.dispute_timeout)
             while True:
                 async with meeting.door(wish, Player.A, codes.new_code(), True) as (door, offer):
                     sitting = await self._await_guest(meeting, door, offer, deal, seek)
@@ -218,18 +220,25 @@ class HubClient(Session):
         """`advertise` is called until a guest arrives, and says how soon to call it again."""
 
         async def keep_advertising() -> None:
+            with advertising:
+                while True:
+                    await anyio.sleep(await advertise(offer))
+
+        async def withdraw_on_arrival() -> None:
             try:
-                while not door.arrived.is_set():
-                    with anyio.move_on_after(await advertise(offer)):
-                        await door.arrived.wait()
+                await door.arrived.wait()
             finally:
+                # From here on, nothing that the hub says may end this task group.
+                advertising.cancel()
                 if on_guest and door.arrived.is_set():
                     on_guest()
                 with anyio.move_on_after(1, shield=True), suppress(*_FELL_THROUGH):
                     await self.ask(Withdraw(id=offer.id))
 
+        advertising = anyio.CancelScope()
         async with background_tasks() as tasks:
             tasks.start_soon(keep_advertising)
+            tasks.start_soon(withdraw_on_arrival)
             with door.patience, suppress(*_FELL_THROUGH):
                 return await meeting.host(door, offer, deal)
         return None

@@ -78,8 +78,9 @@ class Directory:
 
     async def refresh(self) -> None:
         database = self._hub.database
-        offers = dict(await database.execute(_OFFERS, now(), _SHOWN))
-        matches = dict(await database.execute(_MATCHES, now() - LISTED_MILLISECONDS, _SHOWN))
+        offers: dict[str, str] = dict(await database.execute(_OFFERS, now(), _SHOWN))
+        since = now() - LISTED_MILLISECONDS
+        matches: dict[str, str] = dict(await database.execute(_MATCHES, since, _SHOWN))
         board = [row for game in installed("games") for row in await standings(database, game)]
         changes = Changes(
             offers=_difference(Offer, self.offers, offers),

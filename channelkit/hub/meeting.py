@@ -38,6 +38,10 @@ _PARTING_SECONDS: Final = 5
 Approve = Callable[[ChannelOffer, Offer, Backend], Awaitable[bool]]
 
 
+def ignore(*_: object) -> None:
+    pass
+
+
 class TermsDeclined(Declined):
     """By our own player."""
 
@@ -51,6 +55,11 @@ class Manner:
     """Our consent. Nothing is shown without the opponent's too."""
     approve: Approve | None = None
     """Sees a host's terms before any money moves. Without it, what was advertised is accepted."""
+    on_terms: Callable[[ChannelOffer, Backend], None] = ignore
+    """Shown our own terms and their worst case, as `host` or `find` begins."""
+    on_funding: Callable[[bool], None] = ignore
+    """True once money may move: cancelling would then leave a channel undefended. False again if
+    that funding falls through and the wait for an opponent goes on."""
     options: Options = field(default_factory=Options)
     account: str | None = None
     settings: Settings | None = None
@@ -72,11 +81,12 @@ class HubSitting(Sitting):
 class Doorway:
     """A host's link, which gives up on a guest who takes the seat and then does not join."""
 
-    def __init__(self, link: HubHost) -> None:
+    def __init__(self, link: HubHost, deadline: float, on_join: Callable[[], None]) -> None:
         self.link = link
         self.arrived = anyio.Event()
-        self.patience = anyio.CancelScope()
-        self._deadline = math.inf
+        self.patience = anyio.CancelScope(deadline=deadline)
+        self._deadline = deadline
+        self._on_join = on_join
         self._joined = False
 
     @property
@@ -104,6 +114,7 @@ class Doorway:
                 if isinstance(decode(frame), Join):  # from here on, money may move
                     self._wait_until(math.inf)
                     self._joined = True
+                    self._on_join()
         self._endpoint.receive(frame)
 
     def disconnected(self) -> None:
@@ -122,13 +133,21 @@ class Meeting:
         self._manner = manner
         self._options = replace(manner.options, record=manner.options.record or manner.spectators)
         self._opponent: Person | None = None
+        self._funding = False
         self._reported: list[anyio.Event] = []
+
+    async def preview(self, deal: Deal, seat: Player, dispute_timeout: int) -> None:
+        backend, worst = self._client.backend, deal.worst_case(dispute_timeout)
+        fees = await backend.fee(worst.work)
+        terms = ChannelOffer(seat, deal.stakes, dispute_timeout, deal, worst, fees)
+        self._manner.on_terms(terms, backend)
 
     @asynccontextmanager
     async def door(
-        self, wish: Wish, seat: Player, code: str, listed: bool
+        self, wish: Wish, seat: Player, code: str, listed: bool, deadline: float = math.inf
     ) -> AsyncIterator[tuple[Doorway, Offer]]:
         """A line for one guest, and the offer that leads to it."""
+        self._set_funding(False)
         hub, door = self._hub, Door(wish.backend)
         door.ticket = codes.ticket(code)
         async with HubHost.open(hub.address, door) as link:
@@ -143,7 +162,10 @@ class Meeting:
                 fingerprint=door.identity.fingerprint.hex(),
                 code=code if listed else None,
             )
-            yield Doorway(link), Offer.of(advert, code, hub.key)
+            yield (
+                Doorway(link, deadline, lambda: self._set_funding(True)),
+                Offer.signed(advert, code, hub.key),
+            )
 
     async def host(self, doorway: Doorway, offer: Offer, deal: Deal) -> HubSitting:
         plan = self._plan(deal, proposer=True)
@@ -182,6 +204,7 @@ class Meeting:
                     raise TermsDeclined("the terms were declined")
                 agreed.append((deal, plan))
                 notes.update(plan.notes)
+                self._set_funding(True)
             return True
 
         async def open_channel() -> Channel:
@@ -202,6 +225,11 @@ class Meeting:
         with anyio.move_on_after(_PARTING_SECONDS):
             for reported in self._reported[: len(settled)]:
                 await reported.wait()
+
+    def _set_funding(self, funding: bool) -> None:
+        if funding != self._funding:
+            self._funding = funding
+            self._manner.on_funding(funding)
 
     def _plan(self, deal: Deal, *, proposer: bool) -> Plan:
         manner = self._manner

@@ -56,7 +56,8 @@ class PostgresDatabase(Database):
     async def _connection(self) -> AsyncIterator[Run]:
         async def run(sql: str, /, *values: object) -> Rows:
             with anyio.CancelScope(shield=True):
-                return [tuple(row) for row in await connection.fetch(sql, *values)]
+                rows = await connection.fetch(sql, *values)
+            return [tuple(row) for row in rows]
 
         try:
             connection = await self._pool.acquire(timeout=_PATIENCE_SECONDS)

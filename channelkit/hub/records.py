@@ -114,7 +114,7 @@ class Offer(Advert):
     signature: Signature
 
     @classmethod
-    def of(cls, advert: Advert, code: str, key: HubKey) -> Self:
+    def signed(cls, advert: Advert, code: str, key: HubKey) -> Self:
         text = advert.canonical(Advert)
         return cls(**dict(advert), seal=codes.seal(code, text), signature=key.sign(text))
 

@@ -26,7 +26,7 @@ class RedisBus(Bus):
 
     def __init__(self, pool: ConnectionPool) -> None:
         super().__init__()
-        self._pool = pool
+        self._pool: Any = pool
         # Topics ignore the database number, so hubs that share a server are kept apart by name.
         self._prefix = f"channelkit:{pool.connection_kwargs.get('db', 0)}:"
         self._outgoing: list[tuple[str, str, bytes]] = []

@@ -1,6 +1,7 @@
 """Hubs and players in the test's own process."""
 
 from contextlib import asynccontextmanager
+from urllib.request import ProxyHandler, build_opener
 
 import anyio
 
@@ -82,3 +83,32 @@ async def payouts(*sittings, seconds=60):
 
 def table(client):
     return [(row.player.name, row.rating, row.wins, row.losses) for row in client.leaderboard]
+
+
+async def play_a_while(host, moves=20):
+    """For a host with no bot: a bot stands in for so many moves, and then the match waits."""
+    match = await until(lambda: host.match)
+    target = match.table.position.moves + moves
+    with anyio.fail_after(30), host.channel.events() as happenings:
+        match.set_bot("still")
+        async for _ in happenings:
+            if match.table.position.moves >= target:
+                match.set_bot(None)
+                assert not match.outcome
+                return match
+    raise AssertionError("the channel ended")
+
+
+async def watch_to_end(client, match):
+    async with client.watch(match) as show:
+        async for _ in show:
+            pass
+        return show
+
+
+async def get(url, path):
+    def read():
+        with build_opener(ProxyHandler({})).open(url + path, timeout=10) as reply:
+            return reply.read().decode()
+
+    return await anyio.to_thread.run_sync(read)

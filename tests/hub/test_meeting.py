@@ -126,3 +126,12 @@ async def test_of_two_guests_one_gets_the_seat_and_the_other_loses_nothing(hub, 
         await anyio.sleep(0.1)
         outcomes = await together(try_joining("C", offer), try_joining("D", offer))
     assert sorted(outcomes, key=str) == [[200, 0], "this invitation has been used"]
+
+
+async def test_a_host_sees_its_terms_and_may_give_up(hub, tmp_path):
+    shown = []
+    manner = replace(STILL, on_terms=lambda terms, backend: shown.append(terms.deposits))
+    async with visitor(hub.url, tmp_path, "Ann") as ann:
+        with pytest.raises(Declined, match="nobody joined in time"):
+            await settle(ann.host(duel(3), manner, patience=0.5))
+    assert shown == [(3, 3)]
