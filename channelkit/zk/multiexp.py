@@ -30,10 +30,15 @@ class Sum(Generic[Point]):
 
 
 class Workers(ThreadPoolExecutor):
-    """Threads for one job, so none outlives it. The curve library releases the GIL."""
+    """Threads for one job, so none outlives it. The curve library releases the GIL.
 
-    def __init__(self) -> None:
+    Dividing a sum between threads costs a tenth more work. So in a job of several large sums, which
+    is `crowded`, each is divided between only half of the threads.
+    """
+
+    def __init__(self, *, crowded: bool = False) -> None:
         super().__init__(_THREADS)
+        self._per_sum = _THREADS // 2 if crowded else _THREADS
 
     def __enter__(self) -> Self:
         return self
@@ -42,12 +47,12 @@ class Workers(ThreadPoolExecutor):
         """start + the sum of each point times its factor."""
         assert len(points) == len(factors), "the library would silently drop the surplus"
         multiexp = type(start).multiexp_unchecked
-        if len(points) < _SMALLEST_SHARE or _THREADS == 1:
+        if len(points) < _SMALLEST_SHARE or self._per_sum < 2:
             return Sum(start, [self.submit(multiexp, list(points), list(factors))])
         # Pippenger's method gains from many points, so halve the factors before the points.
         low = [Scalar.from_le_bytes(x.to_le_bytes()[:_HALF] + _ZEROS) for x in factors]
         high = list(map(sub, factors, low))
-        ways = min(_THREADS // 2, len(points) // _SMALLEST_SHARE)
+        ways = min(self._per_sum // 2, len(points) // _SMALLEST_SHARE)
         shares = [
             self.submit(multiexp, list(points[way::ways]), half[way::ways])
             for half in (low, high)

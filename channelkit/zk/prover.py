@@ -66,7 +66,7 @@ class Prover:
             for wire, (old, new) in enumerate(zip(last.wires, witness.wires, strict=True))
             if new != old
         ]
-        with Workers() as workers:
+        with Workers(crowded=2 * len(changes) > len(key.a)) as workers:
             b = workers.add_wires(last.b, key.b, changes)
             a = workers.add_wires(last.a, key.a, changes)
             c = workers.add_wires(last.c, key.c, changes)
