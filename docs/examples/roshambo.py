@@ -1,27 +1,12 @@
 """Rock-paper-scissors. A seals a hand, B plays in the open, and A's Seat reveals."""
 
 from enum import IntEnum
-from typing import TypeAlias
 
 from channelkit import Seat
 from channelkit.hidden import UNSEALED, Opening, Sealed, Vault, opened, sealed_by
-from channelkit.rules import (
-    Bytes32,
-    Game,
-    IllegalMove,
-    Player,
-    Record,
-    Step,
-    drawn,
-    turn_of,
-    won_by,
-)
+from channelkit.rules import Bytes32, Game, IllegalMove, Player, Record, drawn, turn_of, won_by
 
-
-class Hand(IntEnum):
-    ROCK = 0
-    PAPER = 1
-    SCISSORS = 2
+Hand = IntEnum("Hand", ["ROCK", "PAPER", "SCISSORS"])
 
 
 class State(Record):
@@ -37,36 +22,32 @@ class Answer(Record):
     hand: Hand
 
 
-Move: TypeAlias = Commit | Answer | Opening[Hand]
-
-
-class Roshambo(Game[State, Move]):
+class Roshambo(Game[State, Commit | Answer | Opening[Hand]]):
     max_moves = 3
 
-    def start(self) -> Step[State]:
+    def start(self):
         return turn_of(Player.A, State())
 
-    def play(self, state: State, move: Move, player: Player) -> Step[State]:
-        match move:
-            case Commit(digest) if self.move_number == 0:
-                return turn_of(Player.B, State(sealed_by(self, player, digest)))
-            case Answer(hand) if self.move_number == 1:
-                return turn_of(Player.A, State(state.sealed, hand))
-            case Opening() if self.move_number == 2:
-                lead = (opened(self, state.sealed, move) - state.answer) % 3
-                return drawn(state) if lead == 0 else won_by(Player(lead - 1), state)
+    def play(self, state, move, player):
+        if isinstance(move, Commit) and self.move_number == 0:
+            return turn_of(Player.B, State(sealed_by(self, player, move.digest)))
+        if isinstance(move, Answer) and self.move_number == 1:
+            return turn_of(Player.A, State(state.sealed, move.hand))
+        if isinstance(move, Opening) and self.move_number == 2:
+            lead = (opened(self, state.sealed, move) - state.answer) % 3
+            return drawn(state) if lead == 0 else won_by(Player(lead - 1), state)
         raise IllegalMove("A commits, B answers, and then A reveals")
 
 
-class RoshamboSeat(Seat[State, Move]):
+class RoshamboSeat(Seat):
     game: Roshambo
     hands = Vault(Hand)
 
-    def choices(self, state: State) -> list[Hand]:
+    def choices(self, state):
         return list(Hand)
 
-    def move(self, state: State, choice: Hand) -> Move:
+    def move(self, state, choice):
         return Commit(self.hands.seal(choice)) if self.me == Player.A else Answer(choice)
 
-    def forced(self, state: State) -> Move | None:
+    def forced(self, state):
         return self.hands.open(state.sealed) if self.game.move_number == 2 else None

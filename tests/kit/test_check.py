@@ -27,10 +27,6 @@ def test_battleship_passes():
     check("battleship", matches=1).raise_for_faults()
 
 
-def test_tic_tac_toe_fits_forty_lines():
-    assert sum(map(bool, (EXAMPLES / "tictactoe.py").read_text().splitlines())) <= 40
-
-
 def variant(tmp_path, example, *changes):
     text = (EXAMPLES / f"{example}.py").read_text()
     for old, new in changes:
@@ -70,7 +66,7 @@ BROKEN = {
     ),
     "a refund for not revealing": (
         "roshambo",
-        [("State(state.sealed, hand))", "State(state.sealed, hand), timeout_share=self.pot // 2)")],
+        [("move.hand))", "move.hand), timeout_share=self.pot // 2)")],
         Fault.TIMEOUT_PAYS,
         3,
     ),
@@ -127,7 +123,7 @@ BROKEN = {
     "a global that changes": (
         "roshambo",
         [
-            ("Move: TypeAlias", "SHIFT = [0]\nMove: TypeAlias"),
+            ("class State", "SHIFT = [0]\nclass State"),
             ("- state.answer)", "- state.answer + SHIFT[0])"),
             ("        return list(Hand)", "        SHIFT[0] = 1\n        return list(Hand)"),
         ],

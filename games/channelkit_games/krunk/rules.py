@@ -1,7 +1,6 @@
 """Krunk's public rules."""
 
 import re
-from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated, TypeAlias
 
@@ -18,7 +17,6 @@ from channelkit.rules import (
     Step,
     Uint16,
     UsageError,
-    filled,
     replace,
     require,
     split,
@@ -101,7 +99,7 @@ class Krunk(Game[State, Move]):
         return add_list(text) if name == "words" and not is_root else text
 
     @classmethod
-    def group(cls, terms: Terms, stake: int) -> Sequence[Deal]:
+    def group(cls, terms: Terms, stake: int) -> list[Deal]:
         if stake <= 0 or stake % 100:
             raise UsageError(f"Krunk's stake must be a positive multiple of 100, not {stake:,}")
         find_list(terms.words)  # nobody stakes money on a list that they cannot play from
@@ -124,7 +122,7 @@ class Krunk(Game[State, Move]):
                 return turn_of(player.other, replace(state, guesses=(*state.guesses, move.word)))
             case Clue():
                 require(len(state.guesses) < 5, "after the fifth guess, reveal the word")
-                require(move.marks != filled(Mark.GREEN, 5), "after a right guess, reveal the word")
+                require(move.marks != (Mark.GREEN,) * 5, "after a right guess, reveal the word")
                 return turn_of(player.other, replace(state, clues=(*state.clues, move.marks)))
             case Reveal():
                 word = opened(self, state.sealed, move.word)
@@ -137,9 +135,8 @@ class Krunk(Game[State, Move]):
 
     def prize(self, state: State, word: Word) -> int:
         last = len(state.clues)
-        for at in range(4):
-            if at < last:
-                require(state.clues[at] == clue_for(word, state.guesses[at]), "a clue was false")
+        for guess, clue in zip(state.guesses, state.clues, strict=False):
+            require(clue == clue_for(word, guess), "a clue was false")
         if state.guesses[last] == word:
             return self.pot // 100 * PERCENT[last]
         require(last == 4, "the guess is wrong: give a clue")

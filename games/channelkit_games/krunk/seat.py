@@ -1,11 +1,8 @@
 """One Krunk player's private side, as picker or as guesser."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import msgspec
 
-from channelkit import Seat
+from channelkit import IllegalMove, Seat
 from channelkit.hidden import Vault
 from channelkit.rules import require
 from channelkit_games.krunk.rules import (
@@ -42,17 +39,15 @@ class KrunkSeat(Seat[State, Move]):
         if state.word:
             clues = (*clues, clue_for(state.word, state.guesses[-1]))
         guesses = tuple(map(bytes.decode, state.guesses))
-        return View(
-            self.me == self.game.terms.picker, word.decode() if word else None, guesses, clues
-        )
+        picking = self.me == self.game.terms.picker
+        return View(picking, word.decode() if word else None, guesses, clues)
 
-    def choices(self, state: State) -> Sequence[str]:
+    def choices(self, state: State) -> tuple[str, ...]:
         return find_list(self.game.terms.words).words
 
-    def move(self, state: State, choice: Any) -> Move:
-        require(
-            isinstance(choice, str) and choice.strip().isascii(), "a word is five letters a to z"
-        )
+    def move(self, state: State, choice: object) -> Move:
+        if not isinstance(choice, str) or not choice.strip().isascii():
+            raise IllegalMove("a word is five letters a to z")
         word = choice.strip().lower().encode()
         listing = self.listing(word)
         if self.me == self.game.terms.picker:

@@ -52,7 +52,7 @@ def find_list(root: bytes) -> WordList:
     path = BUNDLED if root == BUNDLED_ROOT else data_folder() / "krunk" / f"{root.hex()}.txt"
     if not path.exists() or (words := WordList(path)).set.root != root:
         raise UsageError(
-            f"this machine lacks the word list {root.hex()[:12]}; get the file from the other"
-            " player and run: python -m channelkit_games.krunk FILE"
+            f"only one player has the word list {root.hex()[:12]}; the other needs its file, and"
+            " to run `python -m channelkit_games.krunk FILE`. Then offer the game again"
         )
     return words
