@@ -102,7 +102,7 @@ class Client:
         backend = self.backend
         timeout = backend.limits.dispute_timeout.check("the dispute timeout", dispute_timeout)
         worst = deal.worst_case(timeout) if deal else None
-        wallet, secret = wallet or await backend.account(account), urandom(32)
+        wallet, secret = wallet or await self._account(account, deal), urandom(32)
         party = await self._party(wallet, secret, deposits[seat], worst)
         intent = deal.intent if deal else None
         offer = Offer(
@@ -134,7 +134,7 @@ class Client:
             shown = await self._show(offer)
             if not await approve(shown):
                 raise Declined("the terms were declined")
-            wallet, secret = wallet or await backend.account(account), urandom(32)
+            wallet, secret = wallet or await self._account(account, shown.deal), urandom(32)
             party = await self._party(wallet, secret, offer.guest_deposit, shown.worst_case)
             join = Join(party, (await backend.head()).now + backend.limits.funding_timeout.default)
             setting = self._setting(transport, account, options, notes)
@@ -192,6 +192,10 @@ class Client:
             worst,
             await self.backend.fee(worst.work if worst else 0),
         )
+
+    async def _account(self, name: str, deal: Deal | None) -> Account:
+        account = await self.backend.account(name)
+        return account.playing(deal.commitment) if deal else account
 
     async def _party(
         self, wallet: Account, secret: bytes, deposit: int, worst: WorstCase | None
