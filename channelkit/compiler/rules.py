@@ -1,16 +1,18 @@
 """A compiled game: its program, its codecs, and its source run as plain Python."""
 
 import sys
+import traceback
 from collections.abc import Mapping
 from functools import cache
 from inspect import get_annotations, isabstract
+from pathlib import Path
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
 from channelkit.compiler.entry import U32, Schemas, compile_move
 from channelkit.compiler.source import CompileError, place_of_class
-from channelkit.errors import IllegalMove
+from channelkit.errors import ChannelkitError, IllegalMove, RulesError
 from channelkit.program import Result
-from channelkit.rules import OVER, Codec, Context, Game, NoTerms, Player, RecordSchema, Schema
+from channelkit.rules import OVER, Codec, Context, Game, NoTerms, Player, RecordSchema, Schema, Step
 from channelkit.rules.annotations import BadType, schema_of
 from channelkit.rules.game import referee
 
@@ -54,6 +56,14 @@ class Rules(Generic[State, Move]):
             step = game.start()
         except _FAILURES as error:
             raise IllegalMove(f"{game.name} cannot start on these terms: {error!r}") from error
+        except ChannelkitError:
+            raise
+        except Exception as error:  # `start` is not compiled, so nothing has checked it yet
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(frame.filename).name}:{frame.lineno}"
+            raise RulesError(f"{game.name} cannot start: {error!r} at {place}") from error
+        if not (isinstance(step, Step) and isinstance(step.turn, int) and 0 <= step.turn <= OVER):
+            raise RulesError(f"{game.name}'s start must return turn_of(player, state)")
         return int(step.turn), step.share_a(game), self.state.encode(step.state)
 
     def max_moves(self, context: Context) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum, IntEnum
+from inspect import get_annotations
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -63,6 +64,8 @@ class _Reader:
             return BytesSchema(bound.length)
         if origin is tuple and arguments[1:] == (...,):
             return self._array(arguments[0], bound)
+        if origin is list:
+            raise BadType("a stored list is an Array; write Annotated[Array[Uint8], Size(9)]")
         if bound:
             raise BadType(f"{bound} does not apply here; Range is for int, Size for Array or bytes")
         if origin is tuple and arguments:
@@ -79,6 +82,9 @@ class _Reader:
             return enum_schema(origin)
         if isinstance(origin, type) and issubclass(origin, Record):
             return self._record(origin, arguments)
+        if isinstance(origin, type) and get_annotations(origin):
+            name = origin.__name__
+            raise BadType(f"{name} is not a Record; write class {name}(Record), with no decorator")
         raise BadType(
             f"{getattr(origin, '__name__', origin)} has no encoding; use an int with a Range, bool,"
             " an IntEnum, bytes or an Array with a Size, a tuple, a Record, or X | None"

@@ -2,6 +2,8 @@ import pytest
 
 from channelkit import load_game
 from channelkit.compiler import CompileError, compile_game
+from channelkit.errors import RulesError
+from channelkit.rules import Context, NoTerms
 from tests.rules.harness import rules_for
 
 # The last line of each body is the one at fault.
@@ -83,7 +85,7 @@ def test_a_refusal_shows_the_line_and_the_way_out(body):
 
 
 GAME = """\
-from enum import Enum
+from enum import Enum; from typing import Annotated
 from channelkit.rules import *
 
 Colour = Enum("Colour", "RED GREEN")
@@ -111,6 +113,8 @@ class Count(Game[State, Move]):
         ("count: Uint8", "count: int", 7, "State.count: an int needs a range"),
         ("step: Uint8", "step: str", 10, "str has no encoding"),
         ("step: Uint8", "step: Array[bool]", 10, "needs a size"),
+        ("step: Uint8", "step: Annotated[list[bool], Size(2)]", 10, "a stored list is an Array"),
+        ("Move(Record)", "Move", 12, "write class Move(Record)"),
         ("step: Uint8", "step: bytes", 10, "bytes need a size"),
         ("step: Uint8", "step: Colour", 10, "class Colour(IntEnum)"),
         ("step: Uint8", "step: Uint8 | bool", 10, "its own Record"),
@@ -134,3 +138,18 @@ def test_a_bad_declaration_is_located(tmp_path, old, new, line, advice):
         compile_game(load_game(path))
     assert str(caught.value).startswith(f"{path}:{line}: ")
     assert advice in caught.value.advice
+
+
+@pytest.mark.parametrize(
+    ("first", "message"),
+    [
+        ("State(0)", r"must return turn_of\(player, state\)"),
+        ("turn_of(State(0), Player.A)", r"must return turn_of\(player, state\)"),
+        ("turn_of(Player.A, State(zero))", r"NameError.*zero.* at count\.py:16"),
+    ],
+)
+def test_a_slip_in_start_is_explained(tmp_path, first, message):
+    path = tmp_path / "count.py"
+    path.write_text(GAME.replace("turn_of(Player.A, State(0))", first))
+    with pytest.raises(RulesError, match=message):
+        compile_game(load_game(path)).start(Context(bytes(32), 0, (1, 1), NoTerms()))

@@ -53,6 +53,6 @@ def find_list(root: bytes) -> WordList:
     if not path.exists() or (words := WordList(path)).set.root != root:
         raise UsageError(
             f"only one player has the word list {root.hex()[:12]}; the other needs its file, and"
-            " to run `python -m channelkit_games.krunk FILE`. Then offer the game again"
+            " to run `channelkit krunk add FILE`. Then offer the game again"
         )
     return words

@@ -1,12 +1,10 @@
-import subprocess
-import sys
-
 import pytest
 
 from channelkit import IllegalMove, UsageError
 from channelkit_games.krunk import Krunk, add_list
 from channelkit_games.krunk.rules import Terms
 from channelkit_games.krunk.words import BUNDLED, BUNDLED_ROOT, find_list
+from tests.cli.running import finish, last_json, result, run, start
 from tests.hidden.table import Table
 
 
@@ -71,8 +69,21 @@ def test_a_player_without_the_list_is_told_how_to_add_it(saved, own_home):
     terms = Terms(add_list(file))
     [copy] = (own_home / "krunk").iterdir()
     copy.write_text("abbey\n")
-    with pytest.raises(UsageError, match=r"python -m channelkit_games\.krunk FILE"):
+    with pytest.raises(UsageError, match="channelkit krunk add FILE"):
         Krunk.group(terms, 100)
-    command = [sys.executable, "-m", "channelkit_games.krunk", file]
-    assert terms.words.hex() in subprocess.check_output(command, text=True)
+    assert terms.words.hex() in run("krunk", "add", file).stdout
     assert len(Krunk.group(terms, 100)) == 2
+
+
+def test_a_guest_adds_the_hosts_list_and_joins(saved, tmp_path):
+    file, guest = saved(b"Tiger\r\nzebra\r\n"), tmp_path / "guest"
+    with start("host", "krunk", "--term", f"words={file}", "--json") as host:
+        try:
+            invitation = host.stdout.readline()
+            run("krunk", "add", file, home=guest)
+            theirs = result("join", invitation, "--yes", home=guest)
+            assert last_json(finish(host)) == theirs | {"me": "a"}
+        finally:
+            host.kill()
+    # With two words, each guesser is right within two guesses, and takes the other's stake.
+    assert (theirs["payouts"], theirs["ended"]) == ([100, 100], "cooperative")
