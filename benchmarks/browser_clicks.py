@@ -41,14 +41,20 @@ addEventListener("pointerdown", (event) => {
 def measure(page: Page) -> dict[str, object]:
     page.locator("[data-phase=step]").wait_for()
     page.evaluate(f"() => {{ {PROBE} }}")
+    browser = page.context.new_cdp_session(page)
+    browser.send("Performance.enable", {"timeDomain": "threadTicks"})
     for click in range(2 * TURNS):
         page.locator(f"[data-phase={('step', 'shoot')[click % 2]}]").wait_for()
         page.mouse.click(200 + click * 97 % 600, 300 + click * 53 % 350)
         page.wait_for_function("(count) => samples.length > count", arg=click)
+    metrics = browser.send("Performance.getMetrics")["metrics"]
+    busy = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
     samples = page.evaluate("samples")
     report: dict[str, object] = {
         "clicks": len(samples),
         "shown_in_the_next_frame": sum(each["shown"] for each in samples),
+        # All of the main thread's work, with the opponent's replies and the animations.
+        "cpu_ms_per_click": round(1000 * busy / len(samples), 1),
     }
     for name in ("handler", "painted"):
         cuts = statistics.quantiles([each[name] for each in samples], n=20)

@@ -1,6 +1,7 @@
 from .screen import Palette, Screen, button, clickable
 from .terminal.app import run_terminal
 from .terms import offer_rows
+from .web.lobby import run_lobby
 from .web.match import run_web, show_match
 from .web.replay import run_web_replay
 from .web.server import open_site, until_left
@@ -15,6 +16,7 @@ __all__ = [
     "clickable",
     "offer_rows",
     "open_site",
+    "run_lobby",
     "run_terminal",
     "run_web",
     "run_web_replay",

@@ -1,4 +1,4 @@
-"""Any game's view as plain data, and anybody's words as plain text."""
+"""Any game's view as plain data."""
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import fields, is_dataclass
@@ -34,8 +34,3 @@ def _field_names(value: Any) -> Sequence[str] | None:
     if is_dataclass(value):
         return [field.name for field in fields(value)]
     return getattr(value, "__struct_fields__", getattr(value, "_fields", None))
-
-
-def printable(text: str) -> str:
-    """Without the control characters by which a peer could steer a terminal or reorder a line."""
-    return "".join(each if each.isprintable() else " " for each in text)

@@ -8,16 +8,14 @@ from typing import Final, Literal, NamedTuple
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 
-from channelkit.errors import ChannelkitError
+from channelkit.errors import ChannelkitError, printable
 from channelkit.play import events
 from channelkit.play.table import Table
-from channelkit.protocol.record import Ending, Settlement
-from channelkit.rules import Player
-from channelkit.runtime.channel import ChannelStatus
+from channelkit.protocol.record import Ending
+from channelkit.runtime.channel import Channel, ChannelStatus
 from channelkit.runtime.sitting import Sitting
 from channelkit.tasks import background_tasks
 from channelkit.ui.menu import awaits_person
-from channelkit.ui.plain import printable
 
 MAX_NEWS: Final = 200
 TICK_SECONDS: Final = 0.5  # clocks and the channel's status change without an event
@@ -109,8 +107,8 @@ class Presenter:
         channel = self.sitting.channel
         if self._reopening:
             return Line(f"Opening a new channel with {self.opponent}…")
-        if channel.settlement:
-            return _result(channel.settlement, channel.terms.deposits, channel.me)
+        if result := outcome(channel):
+            return result
         if channel.status is ChannelStatus.DISPUTED:
             return Line("Play is paused while the chain hears a dispute.", "alert")
         if table is None:
@@ -218,9 +216,13 @@ class Presenter:
         return None
 
 
-def _result(settlement: Settlement, deposits: tuple[int, int], me: Player) -> Line:
-    payout = settlement.payouts[me]
-    gain, paid = payout - deposits[me], f"Paid {payout:,}{_ENDINGS[settlement.ended]}."
+def outcome(channel: Channel) -> Line | None:
+    """None until the channel has paid out."""
+    if (settlement := channel.settlement) is None:
+        return None
+    payout = settlement.payouts[channel.me]
+    gain = payout - channel.terms.deposits[channel.me]
+    paid = f"Paid {payout:,}{_ENDINGS[settlement.ended]}."
     if gain == 0:
         return Line(f"All square. {paid}")
     won = gain > 0

@@ -1,5 +1,6 @@
 import pytest
 
+from channelkit.hub import HubConfig, serve_hub
 from tests.ui.browser import open_chromium
 
 
@@ -17,3 +18,9 @@ def home(tmp_path, monkeypatch):
 async def browser(anyio_backend):
     async with open_chromium() as chromium:
         yield chromium
+
+
+@pytest.fixture
+async def hub(tmp_path):
+    async with serve_hub(HubConfig(home=tmp_path / "hub", port=0), services=[]) as running:
+        yield running

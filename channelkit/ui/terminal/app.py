@@ -10,12 +10,11 @@ from textual.containers import VerticalScroll
 from textual.events import Key
 from textual.widgets import Static
 
-from channelkit.errors import ChannelkitError
+from channelkit.errors import ChannelkitError, printable
 from channelkit.play import events
 from channelkit.play.table import Table
 from channelkit.runtime.sitting import Sitting
 from channelkit.ui.menu import awaits_person
-from channelkit.ui.plain import printable
 from channelkit.ui.presenter import RESIGNING, Line, Presenter, presenting
 from channelkit.ui.screen import Palette, Screen, screen_of
 from channelkit.ui.terminal import frame

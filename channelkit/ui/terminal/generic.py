@@ -8,9 +8,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
+from channelkit.errors import printable
 from channelkit.play.table import Table
 from channelkit.ui.menu import Menu
-from channelkit.ui.plain import plain, printable
+from channelkit.ui.plain import plain
 from channelkit.ui.screen import Palette, Screen, button
 
 MAX_TYPED: Final = 200

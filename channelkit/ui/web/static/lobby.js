@@ -125,13 +125,13 @@ export default function mount(root, send) {
   }
 
   /** What this player has under way: waiting, searching, or reading the terms. */
-  function errand({ text, code, terms, cancellable }) {
+  function errand({ text, code, terms, asking, committed }) {
     return h(
       ".errand",
       { role: "status" },
-      h("p", { class: !terms && "working" }, text),
+      h("p", { class: !asking && "working" }, text),
       code && h("code", null, code),
-      terms &&
+      terms.length > 0 &&
         h(
           "dl",
           null,
@@ -140,8 +140,9 @@ export default function mount(root, send) {
       h(
         ".actions",
         null,
-        terms && h("button.primary", { onclick: () => send({ type: "accept" }) }, "Accept and pay"),
-        cancellable && h("button", { onclick: () => send({ type: "cancel" }) }, "Cancel"),
+        asking &&
+          h("button.primary", { onclick: () => send({ type: "accept" }) }, "Accept and pay"),
+        !committed && h("button", { onclick: () => send({ type: "cancel" }) }, "Cancel"),
       ),
     );
   }
@@ -183,7 +184,7 @@ export default function mount(root, send) {
           h(".new", { hidden: Boolean(data.errand) }, newMatch()),
         ),
         panel("offers", "Open offers", listing(offers, "Nobody is waiting. Post an offer.")),
-        panel("live", "Being played", listing(matches, "No match is open to spectators.")),
+        panel("live", "Being played", listing(matches, "Nobody is playing just now.")),
       ),
       h(
         ".column",
@@ -193,13 +194,14 @@ export default function mount(root, send) {
           "chat",
           "Chat",
           h("ol", { role: "log" }, data.chat.map(said).reverse()),
-          oneLine("Say something", "Send", (text) => ({ type: "say", text })),
+          oneLine("Say something", "Send", (text) => ({ type: "say", text }), { maxlength: 500 }),
         ),
       ),
     );
   }
 
   return (snapshot) => {
+    if (snapshot.errand && !data?.errand) scrollTo(0, 0); // on a phone, Join is far below it
     data = snapshot;
     draw();
   };
