@@ -3,7 +3,7 @@
     python benchmarks/pixelland.py [--monsters 2000] [--per-player 8] [--ticks 100]
 
 Every monster walks and shoots in every tick, over real WebSockets, and every deed is journalled and
-written back to the hub's ledger. Filling the world takes about two minutes: 24 land in a tick.
+written back to the hub's ledger. Filling the world takes about two minutes: 20 land in a tick.
 """
 
 import argparse
@@ -25,13 +25,14 @@ from channelkit import load_backend
 from channelkit.hub import HubKey
 from channelkit.ownership import load_realm
 from channelkit.rooms import frames, open_room
-from channelkit_games.pixelland.geography import world_map
+from channelkit_games.pixelland.geography import INNER_LANDS, world_map
 from channelkit_games.pixelland.messages import Onboard, Shoot, Walk
 from channelkit_games.pixelland.room import Pixelland
 from channelkit_games.pixelland.rules import LANDS, SIDE, Ground, Status
 
-SPARE = 1.1  # so that the dead and the queueing leave enough in play
+SPARE = 1.08  # so that the dead and the queueing leave enough in play
 AIMED_SHOTS = 0.02  # with more, monsters die faster than they can land
+RANGE = 12  # from its land; a crowd that crosses the map jams the landing tiles
 NEAR = [each for each in product(range(-2, 3), repeat=2) if any(each)]
 OPEN = {(at % SIDE, at // SIDE) for at, it in enumerate(world_map().ground) if it <= Ground.PATH}
 OPEN -= set(world_map().landings)
@@ -55,7 +56,7 @@ class Crowd:
         room._absorb_message = lambda message: None
         member = await room.sign_in(key)
         for _ in range(monsters):
-            await realm.adopt(account, len(self.owners) % LANDS)
+            await realm.adopt(account, INNER_LANDS + len(self.owners) % (LANDS - INNER_LANDS))
             self.owners[len(self.owners) + 1] = room, member
 
     def _weigh(self, reader):
@@ -67,7 +68,7 @@ class Crowd:
         tick, monsters = self.watcher.tick, self.watcher.tables["monsters"]
         await self.watcher.until(lambda: self.watcher.tick != tick)
         playing = {id: it.tile for id, it in monsters.items() if it.status == Status.ROAMING}
-        taken, places = set(playing.values()), sorted(OPEN)
+        taken = set(playing.values())
         for id, (room, member) in self.owners.items():
             if id not in monsters and (tick + id) % 4 == 0:
                 await room.send(member, Onboard(id))
@@ -77,8 +78,9 @@ class Crowd:
             near = [tile for dx, dy in NEAR if (tile := (x + dx, y + dy)) in OPEN]
             if not (free := [tile for tile in near if tile not in taken]):
                 continue
-            if dist(self.goals.get(id, (x, y)), (x, y)) < 4:
-                self.goals[id] = self.random.choice(places)
+            if id not in self.goals or (tick + id) % 8 == 0:
+                landing = world_map().landings[monsters[id].land]
+                self.goals[id] = [at + self.random.randint(-RANGE, RANGE) for at in landing]
             to = min(free, key=lambda tile: dist(tile, self.goals[id]))
             taken.add(to)
             aimed = self.random.random() < AIMED_SHOTS
@@ -105,7 +107,7 @@ async def measure(url, home, options):
         crowd = Crowd(await stack.enter_async_context(open_room(url, Pixelland, watch=True)))
         while len(crowd.owners) < options.monsters * SPARE:
             await crowd.admit(url, realm, ledger, options.per_player, stack)
-        while (playing := await crowd.play_tick(shooting=False)) < 0.98 * len(crowd.owners):
+        while (playing := await crowd.play_tick(shooting=False)) < len(crowd.owners):
             print(f"{playing} have landed", end="\r", file=sys.stderr)
 
         before, crowd.orders = read_metrics(url), 0

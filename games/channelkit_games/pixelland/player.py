@@ -120,7 +120,7 @@ class Player:
         manner = Manner(bot=bot, spectators=True, approve=as_accepted, account=self._account)
         code, patience = invitation.code, MEETING_SECONDS
         if invitation.seat == Seat.A:
-            return self.hub.host(deal, manner, listed=False, code=code)
+            return self.hub.host(deal, manner, listed=False, code=code, patience=patience)
         return self.hub.join(code, manner, opponent=invitation.opponent, patience=patience)
 
 
