@@ -1,4 +1,4 @@
-"""How a move's cost grows with the games in a channel, a game's state and the number of channels."""
+"""How a move's cost grows with the games in a channel, their state, and the channels."""
 
 from statistics import median
 from typing import Annotated
