@@ -7,6 +7,3 @@ from channelkit.ui import offer_rows
 
 def describe_offer(offer: ChannelOffer, backend: Backend) -> str:
     return "\n".join(f"{name + ':':12}{text}" for name, text in offer_rows(offer, backend))
-
-
-describe_terms = describe_offer
