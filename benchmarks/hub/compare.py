@@ -9,6 +9,7 @@ import resource
 import subprocess
 import sys
 from contextlib import contextmanager
+from operator import sub
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ from channelkit.hub.address import name_of
 from channelkit.hub.messages import NOTICES, Hello, read
 
 HERE = Path(__file__).parent
-SECONDS, ROUNDS = 2, 3
+SECONDS, ROUNDS = 1, 5
 CASES = [(1, 200), (50, 200), (50, 3000)]
 """Rooms, and bytes a message. Colyseus refuses more than 4 KB by default."""
 IDLE_CONNECTIONS = 10_000
@@ -45,8 +46,9 @@ def hub():
 
 
 def cpu_seconds(pid):
+    """In the process itself, and in the kernel."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return [int(ticks) / os.sysconf("SC_CLK_TCK") for ticks in fields[11:13]]
 
 
 def megabytes(pid):
@@ -54,31 +56,40 @@ def megabytes(pid):
 
 
 def bounce(kind, server, rooms, size):
-    """Messages a second, and the server's microseconds of CPU for each."""
+    """The messages delivered, and the server's `cpu_seconds` for them."""
     pid, url = server
     command = ["node", HERE / "players.cjs", kind, url, *map(str, (rooms, size, SECONDS))]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as players:
         players.stdout.readline()
         before = cpu_seconds(pid)
         delivered = int(players.stdout.readline())
-        return delivered / SECONDS, (cpu_seconds(pid) - before) / delivered * 1e6
+        return delivered, *map(sub, cpu_seconds(pid), before)
+
+
+def summary(runs):
+    """The best run's messages a second; over all runs, microseconds each, and the kernel's part."""
+    delivered, own, kernel = map(sum, zip(*runs, strict=True))
+    return max(runs)[0] / SECONDS, (own + kernel) / delivered * 1e6, kernel / delivered * 1e6
 
 
 def relay():
     modules = subprocess.check_output(["sh", HERE / "colyseus.sh"], text=True).strip()
     os.environ["NODE_PATH"] = modules
     peer = serving(["node", HERE / "colyseus_server.cjs"], NODE_ENV="production")
-    print("rooms  bytes     hub/s  Colyseus/s  ratio   hub µs  Colyseus µs  ratio")
+    print(
+        "rooms  bytes     hub/s  Colyseus/s  ratio   hub µs (kernel)  Colyseus µs (kernel)  ratio"
+    )
     with hub() as ours, peer as theirs:
         for rooms, size in CASES:
             runs = [
                 (bounce("hub", ours, rooms, size), bounce("colyseus", theirs, rooms, size))
                 for _ in range(ROUNDS)
             ]
-            (rate, cpu), (their_rate, their_cpu) = map(max, zip(*runs, strict=True))
+            figures = map(summary, zip(*runs, strict=True))
+            (rate, cpu, kernel), (their_rate, their_cpu, their_kernel) = figures
             print(
                 f"{rooms:5} {size:6} {rate:9,.0f} {their_rate:11,.0f} {rate / their_rate:6.2f}"
-                f" {cpu:8.1f} {their_cpu:12.1f} {their_cpu / cpu:6.2f}",
+                f" {cpu:8.1f} {kernel:8.1f} {their_cpu:12.1f} {their_kernel:8.1f} {their_cpu / cpu:6.2f}",
                 flush=True,
             )
 

@@ -18,9 +18,9 @@ from channelkit.play.dealing import Deal
 from channelkit.plugins import load_backend, load_bot, load_game
 from channelkit.tasks import background_tasks
 
-MAX_MATCHES: Final = 32
+MAX_MATCHES: Final = 64
 """Of one bot at a time."""
-_REMATCH_SECONDS: Final = 300
+_REMATCH_SECONDS: Final = 60
 
 log = logging.getLogger("channelkit.hub")
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import lru_cache
 
 import anyio
 from starlette.requests import Request
@@ -24,7 +25,9 @@ from channelkit.tasks import background_tasks
 
 
 class _Visit:
-    def __init__(self, hub: Hub, results: Results, peer: Peer, player: Person) -> None:
+    def __init__(
+        self, hub: Hub, results: Results, peer: Peer, player: Person, chat: RateLimit
+    ) -> None:
         limits = hub.limits
         self._hub = hub
         self._results = results
@@ -32,7 +35,7 @@ class _Visit:
         self._player = player
         self._offers = Offers(hub, player, origin_of(peer.socket.scope))
         self._requests = RateLimit(limits.requests_per_second, 5 * limits.requests_per_second)
-        self._chat = RateLimit(limits.chat_lines_per_minute / 60, 5)
+        self._chat = chat
 
     async def run(self) -> None:
         try:
@@ -102,12 +105,18 @@ async def lobby_service(hub: Hub) -> AsyncIterator[Sequence[BaseRoute]]:
     hub.gauge("offers", "Offers shown in the lobby", lambda: len(directory.offers))
     hub.gauge("matches", "Matches shown in the lobby", lambda: len(directory.matches))
 
+    @lru_cache(hub.limits.connections)
+    def chat_limit(speaker: str) -> RateLimit:
+        """Kept by address, since a new connection or a new key costs nothing."""
+        return RateLimit(hub.limits.chat_lines_per_minute / 60, 5)
+
     async def serve(socket: WebSocket) -> None:
         async with hub.accept(socket) as peer:
             player = await _sign_in(hub, peer)
+            chat = chat_limit(origin_of(socket.scope) or player.key)
             directory.admit(peer)
             try:
-                await _Visit(hub, results, peer, player).run()
+                await _Visit(hub, results, peer, player, chat).run()
             finally:
                 directory.visitors.remove(peer)
 

@@ -11,6 +11,7 @@ from channelkit.hub.messages import OFFER_SECONDS, Seek
 from channelkit.hub.records import Offer, Person
 
 _RESERVED_SECONDS: Final = 8
+_MAX_OFFER_BYTES: Final = 4096  # so that a whole lobby always fits one message
 
 _POST: Final = """
     INSERT INTO offers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 0)
@@ -69,6 +70,8 @@ class Offers:
     def _check(self, offer: Offer) -> None:
         if offer.host != self._player:
             raise Declined("this offer is somebody else's")
+        if len(offer.model_dump_json().encode()) > _MAX_OFFER_BYTES:
+            raise Declined(f"an offer may be at most {_MAX_OFFER_BYTES} bytes")
         offer.check(offer.code)
 
     async def _reserve(self, run: Run, seek: Seek) -> Offer | None:

@@ -10,7 +10,12 @@ import asyncpg
 from channelkit.errors import StorageError
 from channelkit.hub.database import Database, Rows, Run
 
-_FAILURES: Final = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
+_FAILURES: Final = (
+    OSError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
 _PATIENCE_SECONDS: Final = 10
 _LOCK: Final = 0x434B4842
 

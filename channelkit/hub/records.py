@@ -18,8 +18,8 @@ from channelkit.rules import Player
 
 MAX_NAME_LENGTH: Final = 24
 MAX_CHAT_LENGTH: Final = 500
-_SHOWN_TERMS: Final = 24
-_SHOWN_LENGTH: Final = 100
+_SHOWN_TERMS: Final = 16
+_SHOWN_LENGTH: Final = 64
 
 
 def _one_line(text: str) -> str:

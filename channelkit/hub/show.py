@@ -67,10 +67,10 @@ class Show:
 
     def _take(self, message: bytes | str) -> bool:
         if isinstance(message, str):
-            if ended := isinstance(notice := read(NOTICES, message), Ended):
-                assert isinstance(notice, Ended)
-                self._ended, self.payouts = True, notice.payouts
-            return ended
+            if not isinstance(notice := read(NOTICES, message), Ended):
+                raise Violation("the hub sent a message out of place")
+            self._ended, self.payouts = True, notice.payouts
+            return True
         signed = decode(message)
         if not isinstance(signed, Pass):
             raise Violation("the hub sent something other than a pass")

@@ -13,7 +13,18 @@ EXTENSION: Final = "channelkit.splice"
 _LINGER_SECONDS: Final = 5
 _BINARY_STARTS: Final = frozenset({0x82, 0x02, 0x00, 0x80})  # whole, first, middle, last
 _MASKED: Final = 0x80
-_SHORT_HEADERS: Final = [bytes((0x82, size)) for size in range(126)]
+_MAX_FRAGMENTS: Final = 4096
+
+
+def _header(size: int, masked: int = 0) -> bytes:
+    if size < 126:
+        return bytes((0x82, masked | size))
+    if size < 65536:
+        return bytes((0x82, masked | 126)) + size.to_bytes(2)
+    return bytes((0x82, masked | 127)) + size.to_bytes(8)
+
+
+_HEADERS: Final = [_header(size) for size in range(4096)]
 
 
 class SplicingProtocol(WebSocketsSansIOProtocol):
@@ -22,7 +33,6 @@ class SplicingProtocol(WebSocketsSansIOProtocol):
     _sink: Callable[[bytes], None] | None = None
     _partial: bytes | bytearray = b""
     _wanted = 0
-    _max_backlog = 0
 
     async def run_asgi(self) -> None:
         extensions: dict[str, Any] = self.scope.setdefault("extensions", {})
@@ -35,31 +45,37 @@ class SplicingProtocol(WebSocketsSansIOProtocol):
 
     def splice(self, sink: Callable[[bytes], None], max_backlog: int) -> None:
         """From now on the content of binary frames goes to `sink`, and `write` may be used."""
-        self._sink, self._max_backlog = sink, max_backlog
+        self._sink = sink
+        self.transport.set_write_buffer_limits(max_backlog)
+
+    def pause_writing(self) -> None:
+        if self._sink:
+            self.transport.abort()
+        else:
+            super().pause_writing()
 
     def write(self, data: bytes) -> None:
         transport, size = self.transport, len(data)
         if self.close_sent or transport.is_closing():
             return
-        if size < 126:
-            transport.write(_SHORT_HEADERS[size] + data)
-        elif size < 65536:
-            transport.write(b"\x82\x7e" + size.to_bytes(2) + data)
+        if size < len(_HEADERS):
+            transport.write(_HEADERS[size] + data)
         else:
-            transport.write(b"\x82\x7f" + size.to_bytes(8) + data)
-        if transport.get_write_buffer_size() > self._max_backlog:
-            transport.abort()
+            transport.write(_header(size) + data)
 
     def data_received(self, data: bytes) -> None:
         sink = self._sink
         if sink is None:
-            super().data_received(data)
-            return
-        if self._partial:
+            self._leave_to_uvicorn(data)
+        elif self._partial:
             self._partial += data
-            if len(self._partial) < self._wanted:
-                return
-            data, self._partial = bytes(self._partial), b""
+            if len(self._partial) >= self._wanted:
+                data, self._partial = bytes(self._partial), b""
+                self._split(data, sink)
+        else:
+            self._split(data, sink)
+
+    def _split(self, data: bytes, sink: Callable[[bytes], None]) -> None:
         start, length = 0, len(data)
         while start < length:
             end = start + 2
@@ -78,5 +94,12 @@ class SplicingProtocol(WebSocketsSansIOProtocol):
             if data[start] in _BINARY_STARTS:
                 sink(apply_mask(data[mask + 4 : end], data[mask : mask + 4]))
             else:
-                super().data_received(data[start:end])
+                self._leave_to_uvicorn(data[start:end])
             start = end
+
+    def _leave_to_uvicorn(self, data: bytes) -> None:
+        """It would answer pings that nobody reads, and gather empty fragments, without end."""
+        super().data_received(data)
+        unread = self.transport.get_write_buffer_size()
+        if unread > 4 * MAX_MESSAGE_BYTES or len(self.frames) > _MAX_FRAGMENTS:
+            self.transport.abort()

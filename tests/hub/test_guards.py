@@ -9,6 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.frames import Frame, Opcode
 
 from channelkit.errors import Declined, StorageError, UsageError
 from channelkit.hub import HubKey, Proof, SignIn, SignInError, open_hub
@@ -103,13 +104,17 @@ async def test_names_and_chat_stay_text(hub, tmp_path):
 
 
 async def test_floods_and_silence_end_a_connection(tmp_path):
-    async with running_hub(tmp_path, requests_per_second=2, greeting_seconds=1) as hub:
-        async with dial(hub) as silent, dial(hub, "/relay") as mute, dial(hub) as flooding:
-            await hello(flooding, name_of(hub.url), HubKey())
-            for _ in range(20):
-                await flooding.send(json.dumps({"type": "fetch", "id": "0" * 32}))
-            assert await reason(flooding) == "too many requests"
-            assert await reason(silent) == await reason(mute) == "no greeting came in time"
+    async with (
+        running_hub(tmp_path, requests_per_second=2, greeting_seconds=1) as hub,
+        dial(hub) as silent,
+        dial(hub, "/relay") as mute,
+        dial(hub) as flooding,
+    ):
+        await hello(flooding, name_of(hub.url), HubKey())
+        for _ in range(20):
+            await flooding.send(json.dumps({"type": "fetch", "id": "0" * 32}))
+        assert await reason(flooding) == "too many requests"
+        assert await reason(silent) == await reason(mute) == "no greeting came in time"
 
 
 async def test_connections_are_capped(tmp_path):
@@ -169,3 +174,11 @@ def test_urls_as_people_type_them():
     for typed in ("", "ftp://hub.example", "http://hub:port", "http://a..b", "http://a b"):
         with pytest.raises(UsageError, match="not a hub's URL"):
             read_url(typed)
+
+
+async def test_endless_empty_fragments_end_a_connection(hub):
+    async with dial(hub) as socket:
+        start, more = (Frame(kind, b"", fin=False) for kind in (Opcode.TEXT, Opcode.CONT))
+        socket.transport.write(start.serialize(mask=True) + more.serialize(mask=True) * 5000)
+        with anyio.fail_after(5):
+            await socket.wait_closed()

@@ -7,12 +7,15 @@ from channelkit.errors import Declined, UsageError
 from channelkit.hub import Manner, new_code
 from channelkit.hub.bots import sit_in_lobby
 from channelkit.hub.meeting import Meeting
+from channelkit.runtime.store import read_channels
+from channelkit.runtime.watchtower import watch_channels
 from channelkit.tasks import background_tasks
 from tests.hub.playing import (
     STILL,
     ann_and_bo,
     duel,
     payouts,
+    play_a_while,
     seated,
     settle,
     table,
@@ -135,3 +138,30 @@ async def test_a_host_sees_its_terms_and_may_give_up(hub, tmp_path):
         with pytest.raises(Declined, match="nobody joined in time"):
             await settle(ann.host(duel(3), manner, patience=0.5))
     assert shown == [(3, 3)]
+
+
+async def test_a_watchtower_reaches_the_hubs_ledger(hub, tmp_path):
+    code, said = new_code(), []
+
+    async def leave_early():
+        async with ann.host(duel(), Manner(), code=code) as sitting:
+            await play_a_while(sitting)
+
+    async def go_to_the_chain():
+        async with bo.join(code, STILL, patience=20) as sitting:
+            await until(lambda: sitting.match and not sitting.channel.connected)
+            sitting.channel.dispute()
+            await until(lambda: said)
+            while not sitting.channel.settlement:
+                hub.ledger.node.ledger.skip(500)
+                await anyio.sleep(0.3)
+            return sitting.channel.settlement
+
+    async def watch():
+        await leave_early()
+        await watch_channels(said.append, home=tmp_path / "Ann", until_settled=True)
+
+    async with ann_and_bo(hub.url, tmp_path) as (ann, bo):
+        settlement, _ = await together(go_to_the_chain(), watch())
+    [stored], _ = read_channels(tmp_path / "Ann")
+    assert stored.record.settlement.payouts == settlement.payouts

@@ -96,14 +96,16 @@ async def test_a_slow_reader_is_dropped_and_stalls_nobody(url):
 
 
 async def test_a_flood_is_cut_off(tmp_path):
-    async with running_hub(tmp_path, relay_bytes_per_second=100_000) as hub:
-        async with call(hub.url) as (host, guest):
-            with suppress(ConnectionClosed):
-                while True:
-                    await guest.send(bytes(10_000))
-                    await host.recv()
-            await guest.wait_closed()
-            assert guest.close_reason == "you send too quickly"
+    async with (
+        running_hub(tmp_path, relay_bytes_per_second=100_000) as hub,
+        call(hub.url) as (host, guest),
+    ):
+        with suppress(ConnectionClosed):
+            while True:
+                await guest.send(bytes(10_000))
+                await host.recv()
+        await guest.wait_closed()
+        assert guest.close_reason == "you send too quickly"
 
 
 async def test_an_oversized_frame_is_refused_from_its_header(hub):

@@ -1,10 +1,12 @@
 from contextlib import ExitStack
 from urllib.error import HTTPError
 
+import anyio
 import pytest
 
 from channelkit.errors import StorageError
 from channelkit.hub import HubConfig, Manner, serve_hub
+from channelkit.hub.results import Results
 from tests.hub.playing import (
     SHOWN,
     STILL,
@@ -81,7 +83,11 @@ async def test_a_match_goes_on_through_the_death_of_a_process(cluster, home, tmp
                 assert ann.address.url == bo.address.url == survivor.url
 
 
-async def test_processes_share_one_lobby_and_outlast_a_restart_of_redis(cluster, tmp_path):
+async def test_processes_share_one_lobby_and_outlast_a_restart_of_redis(
+    cluster, tmp_path, monkeypatch
+):
+    # With nobody to say that a match is over, the processes must find out for themselves.
+    monkeypatch.setattr(Results, "finish", lambda *_: anyio.sleep(0))
     config, redis, restart = cluster
     async with serve_hub(config, []) as one:
         elsewhere = config.model_copy(update={"home": tmp_path / "other", "ledger": one.url})
@@ -94,6 +100,10 @@ async def test_processes_share_one_lobby_and_outlast_a_restart_of_redis(cluster,
             assert (await watch_to_end(bo, found[0].channel.id.hex())).payouts == (200, 0)
             async with seated(ann, bo, Manner(), STILL) as (host, guest):
                 match = await play_a_while(host)
+                await one.database.execute(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+                    "WHERE pid <> pg_backend_pid() AND backend_type = 'client backend'"
+                )
                 redis.kill()
                 redis.wait()
                 with pytest.raises(HTTPError, match="503"):
