@@ -1,12 +1,12 @@
 """Which process of a hub holds which room."""
 
+import math
 from collections.abc import Sequence
 from time import time
 from typing import Final, NamedTuple
 
 from channelkit.hub import Database
 
-LEASE_SECONDS: Final = 6
 RENEW_SECONDS: Final = 1
 
 _TABLE: Final = """CREATE TABLE rooms (
@@ -22,6 +22,8 @@ class Listing(NamedTuple):
 
 class Directory:
     """For a hub of one process, where there is nowhere else."""
+
+    lease_seconds = math.inf
 
     async def open(self) -> None:
         pass
@@ -45,6 +47,8 @@ class Directory:
 class SharedDirectory(Directory):
     """A dead process's rooms are forgotten when their leases run out."""
 
+    lease_seconds = 6
+
     def __init__(self, database: Database, process: str) -> None:
         self._database, self._process = database, process
 
@@ -56,7 +60,7 @@ class SharedDirectory(Directory):
             "INSERT INTO rooms VALUES ($1, $2, $3, $4, $5) ON CONFLICT (kind, code)"
             " DO UPDATE SET places = $4, expires = $5 WHERE rooms.process = $3 RETURNING code"
         )
-        expires = _milliseconds() + LEASE_SECONDS * 1000
+        expires = _milliseconds() + int(self.lease_seconds * 1000)
         async with self._database.transaction() as run:
             await run("DELETE FROM rooms WHERE expires < $1", _milliseconds())
             return [

@@ -9,7 +9,7 @@ from typing import Any, Final
 from channelkit.errors import Declined, IllegalMove, printable
 from channelkit.rooms import frames, messages
 from channelkit.rooms.messages import Chat, Leave, Message, Ping, Refusal, Say
-from channelkit.rooms.room import Member, input_codec
+from channelkit.rooms.room import Member, Room, input_codec
 from channelkit.rooms.runner import Runner
 from channelkit.rooms.script import edition_of
 from channelkit.rooms.seats import Seat, Visitor
@@ -17,42 +17,42 @@ from channelkit.rooms.seats import Seat, Visitor
 SILENCE_SECONDS: Final = 30
 HOLD_SECONDS: Final = 5  # a place is kept this long for a newcomer who has yet to sign in
 EMPTY_SECONDS: Final = 10
+TOO_MANY_WATCHERS: Final = "this room has too many watchers"
 
 
 class Host:
     """An error from a room's handler passes through. Whoever called must then `end` the room."""
 
-    def __init__(self, runner: Runner[Any], code: str, now: Callable[[], float] = monotonic):
-        self.runner, self.room, self.code = runner, runner.room, code
+    def __init__(self, runner: Runner[Any], code: str) -> None:
+        self.runner, self.code = runner, code
+        self.room: Room[Any] = runner.room
         self.visitors: set[Visitor] = set()
         self.saves: list[Callable[[], object]] = []
-        self._now = now
-        self._occupied = now()
+        self._occupied = monotonic()
         self._seats: dict[str, Seat] = {}  # by key
         self._busy: dict[Seat, None] = {}  # those with inputs waiting
         self._arrivals = count()
         self._chat: deque[Chat] = deque(maxlen=messages.CHAT_HISTORY)
-        self._decode = input_codec(type(self.room)).decode
+        self._decode = input_codec(runner.kind).decode
         self._snapshot: bytes | None = None
         self.publish({})  # so that the first visitor sees what `init` made
 
     def free_places(self) -> int:
-        recently = self._now() - HOLD_SECONDS
+        recently = monotonic() - HOLD_SECONDS
         held = sum(not (it.seats or it.watching) and it.arrived > recently for it in self.visitors)
         return self.room.max_members - len(self._seats) - held
 
     def attach(self, visitor: Visitor) -> None:
+        """A would-be member always gets to the door, so that watchers cannot lock players out."""
         room = self.room
-        away = sum(seat.visitor is None for seat in self._seats.values())
-        places = room.max_watchers + room.max_members - len(self._seats) + away
-        if sum(not each.seats for each in self.visitors) >= places:
-            visitor.dismiss("this room has too many watchers", retry=True)
+        if visitor.watching and len(self._unseated()) >= room.max_watchers:
+            visitor.dismiss(TOO_MANY_WATCHERS)
             return
-        visitor.arrived = visitor.heard = self._now()
+        visitor.arrived = visitor.heard = monotonic()
         self.visitors.add(visitor)
         terms = {name: table.encoded_terms.hex() for name, table in room.tables.items()}
         members = [seat.presence() for seat in self._seats.values()]
-        about = (self.code, edition_of(type(room)), room.tick_rate, room.ticks)
+        about = (self.code, edition_of(self.runner.kind), room.tick_rate, room.ticks)
         visitor.send(messages.Welcome(*about, terms, members, list(self._chat)).encode())
         if self._snapshot is None:
             rows = frames.encode_changes(table.snapshot() for table in room.tables.values())
@@ -64,7 +64,7 @@ class Host:
         self.visitors.discard(visitor)
         while visitor.seats:
             _, seat = visitor.seats.popitem()
-            seat.visitor, seat.away_since = None, self._now()
+            seat.visitor, seat.away_since = None, monotonic()
             self._broadcast(seat.presence())
 
     def enter(self, visitor: Visitor, key: str, name: str) -> None:
@@ -98,7 +98,7 @@ class Host:
             return
         match messages.FROM_CLIENT.decode(data):
             case Ping() as ping:
-                visitor.heard = self._now()
+                visitor.heard = monotonic()
                 visitor.send(ping.encode())
             case Say(member, text) if member in visitor.seats:
                 self._say(visitor, visitor.seats[member], text)
@@ -137,11 +137,15 @@ class Host:
 
     def tidy(self) -> None:
         """Drops silent visitors, frees abandoned seats, and closes a room that stays empty."""
-        now, room = self._now(), self.room
+        now, room = monotonic(), self.room
         patience = SILENCE_SECONDS + 2 / room.tick_rate
         for visitor in [each for each in self.visitors if now - each.heard > patience]:
             self.detach(visitor)
             visitor.dismiss("nothing has come from you for too long", retry=True)
+        for visitor in self._unseated()[room.max_watchers :]:
+            if now - visitor.arrived > HOLD_SECONDS:
+                self.detach(visitor)
+                visitor.dismiss(TOO_MANY_WATCHERS)
         for seat in [each for each in self._seats.values() if not each.visitor]:
             if now - seat.away_since >= room.reconnect_seconds:
                 self._remove(seat)
@@ -155,6 +159,9 @@ class Host:
             visitor = self.visitors.pop()
             visitor.seats.clear()
             visitor.dismiss(reason, retry=retry)
+
+    def _unseated(self) -> list[Visitor]:
+        return sorted((it for it in self.visitors if not it.seats), key=lambda it: it.arrived)
 
     def _queue_input(self, visitor: Visitor, data: bytes) -> None:
         try:

@@ -3,6 +3,7 @@
 import logging
 import secrets
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,7 +15,6 @@ from anyio.abc import TaskGroup, TaskStatus
 from channelkit.errors import ChannelkitError, Declined, LinkError, StorageError
 from channelkit.hub import Hub
 from channelkit.rooms.directory import (
-    LEASE_SECONDS,
     RENEW_SECONDS,
     Directory,
     Listing,
@@ -31,6 +31,7 @@ MAX_ROOMS: Final = 200
 MAX_ROOMS_PER_ADDRESS: Final = 8
 CODE_LETTERS: Final = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 CODE_LENGTH: Final = 8
+LEASE_MARGIN_SECONDS: Final = 2  # for machines whose clocks differ
 LOGS_OPTION: Final = "logs"
 LONGEST_PAUSE_SECONDS: Final = 60
 
@@ -53,7 +54,7 @@ class Registry:
         self._options, self._tasks = options, tasks
         self._metrics = Metrics(hub)
         hub.gauge("rooms", "Open rooms", lambda: len(self.venues))
-        self._opening = anyio.Lock()
+        self._opening: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
 
     def options_of(self, kind: RoomClass) -> dict[str, str]:
         given = self._options.get(kind.name, {})
@@ -72,7 +73,7 @@ class Registry:
 
     async def at_random(self, kind: RoomClass, origin: str) -> Venue | Tunnel:
         """The fullest room with a place, here if possible. Attach before the next `await`."""
-        async with self._opening:
+        async with self._opening[kind.name]:
             listed = [it for it in map(_listing, self.venues.values()) if it.kind == kind.name]
             if spare := [each for each in listed if each.places > 0]:
                 return self.venues[min(spare, key=lambda each: each.places)[:2]]
@@ -108,21 +109,18 @@ class Registry:
             await anyio.sleep(pause)
 
     async def keep_leases(self) -> None:
-        """A standing room stops before its lease can run out, so that there are never two."""
-        renewed = anyio.current_time()
         while True:
             await anyio.sleep(RENEW_SECONDS)
             began, venues = anyio.current_time(), list(self.venues.values())
             with suppress(StorageError), anyio.move_on_after(RENEW_SECONDS * 2):
                 kept = await self.directory.claim(list(map(_listing, venues))) if venues else []
                 for venue, ours in zip(venues, kept, strict=True):
-                    if not ours:
-                        venue.stop()
-                renewed = began
-            if renewed != began and anyio.current_time() - renewed > LEASE_SECONDS / 3:
-                for venue in venues:
-                    if venue.host.room.standing:
-                        venue.stop()
+                    self._extend(venue, began) if ours else venue.stop()
+
+    def _extend(self, venue: Venue, claimed: float) -> None:
+        """A standing room stops before its lease can run out, so that there are never two."""
+        if venue.host.room.standing:
+            venue.stop_at(claimed + self.directory.lease_seconds - LEASE_MARGIN_SECONDS)
 
     def _check_space(self, origin: str) -> None:
         if len(self.venues) >= MAX_ROOMS:
@@ -146,15 +144,17 @@ class Registry:
         try:
             with ExitStack() as files:
                 setup = await kind.prepare(options := self.options_of(kind))
+                claimed = anyio.current_time()
                 await self._claim(kind, code)  # preparing may have outlasted the lease
                 self._check_space(origin)
                 write = None
                 if folder := self._options.get(kind.name, {}).get(LOGS_OPTION):
-                    write = files.enter_context(_log_path(folder, kind, code).open("xb")).write
+                    write = files.enter_context(_log_path(folder, kind, code).open("xb", 0)).write
                 runner = Runner(kind, setup, seed=secrets.randbits(64), log=write)
                 venue = Venue(self.hub, Host(runner, code), options, self._metrics)
                 venue.origin, venue.private = origin, private
                 self.venues[kind.name, code] = venue
+                self._extend(venue, claimed)
                 task_status.started(venue)
                 await venue.run()
         finally:

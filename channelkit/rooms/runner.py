@@ -7,7 +7,7 @@ from typing import Any, Final, Generic, TypeVar
 import msgspec
 
 from channelkit.errors import ChannelkitError, Declined, StorageError
-from channelkit.rooms.room import Member, Room, input_codec
+from channelkit.rooms.room import Member, Room, RoomClass, input_codec
 
 R = TypeVar("R", bound=Room[Any])
 
@@ -62,6 +62,7 @@ class Runner(Generic[R]):
         seed: int = 0,
         log: Callable[[bytes], object] | None = None,
     ) -> None:
+        self.kind: RoomClass = kind
         self.room = kind(seed)
         self._log = log
         self._joins = 0
@@ -88,7 +89,7 @@ class Runner(Generic[R]):
     def tick(self, inputs: Sequence[tuple[Member, Any]] = ()) -> None:
         room = self.room
         if self._log:
-            encode = input_codec(type(room)).encode
+            encode = input_codec(self.kind).encode
             self._write(Ticked([(member.id, encode(each)) for member, each in inputs]))
         room.ticks += 1
         room.tick(inputs)
@@ -127,13 +128,17 @@ def replay(kind: type[R], log: Iterable[bytes]) -> Runner[R]:
             opened = msgspec.json.decode(line, type=Opened)
             if opened.room != kind.name:
                 raise StorageError(f"it is a log of {opened.room!r}, not of {kind.name}")
-            runner = Runner(kind, msgspec.convert(opened.setup, kind.setups), seed=opened.seed)
+            runner = Runner(kind, _typed(opened.setup, kind.setups), seed=opened.seed)
     except Exception as error:  # a log may record a crash, or hold what no hub would let in
         reason = error if isinstance(error, ChannelkitError | msgspec.DecodeError) else repr(error)
         raise StorageError(f"line {number} of the log does not replay: {reason}") from error
     if not runner:
         raise StorageError("the log is empty")
     return runner
+
+
+def _typed(data: Any, kind: Any) -> Any:
+    return msgspec.convert(data, kind, str_keys=True)
 
 
 def _repeat(runner: Runner[Any], entry: _Entry) -> None:
@@ -151,10 +156,10 @@ def _repeat(runner: Runner[Any], entry: _Entry) -> None:
         case Left(number):
             runner.leave(present(number))
         case Ticked(inputs):
-            decode = input_codec(type(room)).decode
+            decode = input_codec(runner.kind).decode
             runner.tick([(present(number), decode(data)) for number, data in inputs])
         case Signalled(signal):
-            runner.signal(msgspec.convert(signal, room.signals))
+            runner.signal(_typed(signal, room.signals))
         case Terminated():
             runner.terminate()
         case Checked(digest) if digest != runner.digest():

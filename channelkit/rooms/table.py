@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Any, Final, TypeVar
 
 from channelkit.compiler import Rules, compile_game
+from channelkit.errors import RulesError
 from channelkit.program import Result
 from channelkit.rooms.simulation import Simulation
 from channelkit.rules import Codec, NoTerms, codec_of
@@ -69,7 +70,10 @@ class Table(MutableMapping[int, Row]):
     @cached_property
     def rules(self) -> Rules[Row, Any]:
         assert self.simulation, "this table has no simulation"
-        return compile_game(self.simulation)
+        rules = compile_game(self.simulation)
+        if rules.state.schema != self.codec.schema:
+            raise RulesError(f"{self.simulation.__name__} does not step a {self.row.__name__}")
+        return rules
 
     @cached_property
     def encoded_terms(self) -> bytes:
@@ -87,7 +91,8 @@ class Table(MutableMapping[int, Row]):
 
     def snapshot(self) -> list[Change]:
         """From nothing to the rows as they were last published, where the next changes start."""
-        return [(key, None, row) for key, row in (self._encoded | self._published).items() if row]
+        rows = self._encoded | self._published
+        return [(key, None, row) for key, row in rows.items() if row is not None]
 
     def apply(self, key: int, change: Callable[[bytes | None], bytes | None]) -> None:
         """Changes a row of a copy, such as a client keeps."""

@@ -87,6 +87,9 @@ class Venue:
     def stop(self) -> None:
         self._scope.cancel()
 
+    def stop_at(self, deadline: float) -> None:
+        self._scope.deadline = deadline
+
     async def run(self) -> None:
         room = self.host.room
         try:

@@ -2,7 +2,7 @@
 
 import json
 import socket
-from contextlib import AsyncExitStack
+from functools import partial
 
 import anyio
 import pytest
@@ -10,7 +10,7 @@ from websockets.asyncio.client import connect
 
 from channelkit.errors import Declined, LinkError, UsageError
 from channelkit.hub import HubKey, Limits
-from channelkit.rooms import frames, host, open_room, registry, replay
+from channelkit.rooms import connection, frames, host, open_room, registry, replay
 from tests.rooms.meadow import (
     CLOSE,
     CRASH,
@@ -47,7 +47,10 @@ async def heard(link, kind):
     raise AssertionError(f"closed without a {kind} message")
 
 
-async def test_players_and_a_late_watcher_see_the_same_room(hub):
+@pytest.mark.parametrize("plain_asgi", [False, True])
+async def test_players_and_a_late_watcher_see_the_same_room(hub, plain_asgi, monkeypatch):
+    if plain_asgi:
+        monkeypatch.setattr(connection, "EXTENSION", "absent")
     async with open_room(hub.url, Meadow) as ann, open_room(hub.url, Meadow) as bob:
         me = await ann.sign_in(HubKey(), "  Ann\n")
         await bob.sign_in(HubKey(), "Bob")
@@ -85,17 +88,27 @@ async def test_a_crowd_arriving_at_once_fills_whole_rooms_but_no_private_one(hub
 async def test_refusals_at_the_door(hub):
     with pytest.raises(Declined, match="no open room has this code"):
         await open_room(hub.url, Meadow, "NOTHERE\0").__aenter__()
-    async with open_room(hub.url, Meadow) as room, AsyncExitStack() as stack:
+    async with open_room(hub.url, Meadow) as room:
         for name, reason in (("Wolf", "no wolves"), ("x" * 25, "at most 24")):
             with pytest.raises(Declined, match=reason):
                 await room.sign_in(HubKey(), name)
         assert [(await room.sign_in(HubKey())).id for _ in range(3)] == [1, 2, 3]
         with pytest.raises(Declined, match="full"):
             await room.sign_in(HubKey())
-        for _ in range(2):
-            await stack.enter_async_context(open_room(hub.url, Meadow, room.code))
-        with pytest.raises(LinkError, match="too many watchers"):
-            await open_room(hub.url, Meadow, room.code, patience=0).__aenter__()
+
+
+async def test_watchers_are_limited_and_cannot_keep_a_player_out(hub, monkeypatch):
+    async with open_room(hub.url, Meadow, watch=True) as first:
+        visit = partial(open_room, hub.url, Meadow, first.code)
+        async with visit(watch=True), visit() as loiterer, visit() as player:
+            with pytest.raises(Declined, match="too many watchers"):
+                await visit(watch=True).__aenter__()
+            await player.sign_in(HubKey())
+            monkeypatch.setattr(host, "HOLD_SECONDS", 0)
+            with pytest.raises(Declined, match="too many watchers"):
+                await ticks(loiterer, 500)
+            await ticks(player, 2)
+            await ticks(first, 2)
 
 
 async def test_another_version_of_the_room_is_refused(hub):
@@ -204,12 +217,12 @@ async def test_a_slow_reader_is_dropped_while_the_others_play_on(tmp_path, monke
         narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
         narrow.connect(("127.0.0.1", int(hub.url.rpartition(":")[2])))
         async with dial(hub, sock=narrow) as slow, dial(hub) as quick:
-            [venue] = hub.rooms.registry.venues.values()
             await heard(slow, "welcome")
+            await heard(quick, "welcome")
+            [venue] = hub.rooms.registry.venues.values()
             slow.transport.pause_reading()
             venue.host.room.snowing = True
             with anyio.fail_after(30):
-                await heard(quick, "welcome")
                 while len(venue.host.visitors) == 2:
                     await quick.recv()
             venue.host.room.snowing = False

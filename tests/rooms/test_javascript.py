@@ -28,7 +28,8 @@ const answer = (run, { inputs: it }) => {
   const result = run(channel, number, stake_a, stake_b, terms, move_number, mover, state, move);
   return result && [String(result[0]), String(result[1]), toHex(result[2])];
 };
-console.log(JSON.stringify(vectors.map(({ cases }, i) => cases.map((it) => answer(programs[i], it)))));
+const answers = vectors.map(({ cases }, i) => cases.map((it) => answer(programs[i], it)));
+console.log(JSON.stringify(answers));
 """
 
 
@@ -71,7 +72,8 @@ def test_codecs_agree(tmp_path):
     source = f"""const codec = {codec_source(codec.schema)};
         const values = {encoded}.map((text) => codec.decode(fromHex(text), 0));
         const exact = (_, value) => (typeof value === "bigint" ? `#${{value}}` : value);
-        console.log(JSON.stringify([values, values.map((it) => toHex(codec.encode(it)))], exact));"""
+        const again = values.map((it) => toHex(codec.encode(it)));
+        console.log(JSON.stringify([values, again], exact));"""
     decoded, again = run_node(tmp_path, prelude() + source)
     assert again == encoded
     assert revived(decoded) == [codec.to_json(each) for each in values]
@@ -129,7 +131,8 @@ def test_a_prediction_is_replayed_over_what_the_hub_says(tmp_path):
     steps = f"""const [first, ...rest] = {sent};
         const look = () => seen.push(room.predicted("sheep", 1).x);
         absorb(first);
-        for (const it of [65535, 1, 2, 3]) room.guess(1, it, {{ table: "sheep", key: 1, move: {{ by: 1 }} }});
+        const walk = {{ table: "sheep", key: 1, move: {{ by: 1 }} }};
+        for (const sequence of [65535, 1, 2, 3]) room.guess(1, sequence, walk);
         look();
         for (const frame of rest) absorb(frame), look();"""
     assert replica_script(tmp_path, steps) == [4, 4, 9, 8]  # the fence is at 10

@@ -71,9 +71,6 @@ async def test_a_standing_room_has_one_holder_and_moves_when_that_is_cut_off(sto
             one.rooms.registry.directory.claim = unreachable
             await eventually(lambda: two.rooms.registry.venues)
             assert not one.rooms.registry.venues
-            await until(
-                room, lambda: not room.connected or two.rooms.registry.tunnels.outgoing == {}
-            )
             await until(room, lambda: room.connected)
             assert room.members[1].key == key.public
 

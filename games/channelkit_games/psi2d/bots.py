@@ -34,6 +34,7 @@ class Bot:
         self.paths, self.random = paths, random
         self.ticks = random.randrange(THINK_TICKS)
         self.goal = self.waypoint = paths.footholds[0]
+        self.route: Mapping[Cell, Cell] = {}
         self.gives_up_at = 0
         self.aim, self.fire, self.gun = 0, False, Gun.BLASTER
 
@@ -52,8 +53,8 @@ class Bot:
         if me.standing:
             column, row = here = self._foothold(me)
             if here == self.goal or self.ticks >= self.gives_up_at:
-                self._choose_goal(me, pickups)
-            self.waypoint = x, y = self.paths.towards(self.goal).get(here, here)
+                self._choose_goal(me, here, pickups)
+            self.waypoint = x, y = self.route.get(here, here)
             centred = abs(me.x - (column * TILE + TILE // 2)) <= TILE // 2 - HALF_WIDTH
             if y < row or abs(x - column) > 1:
                 jump = centred
@@ -69,7 +70,7 @@ class Bot:
         columns = (x // TILE for x in (me.x, me.x - HALF_WIDTH, me.x + HALF_WIDTH - 1))
         return next((column, row) for column in columns if self.paths.is_foothold(column, row))
 
-    def _choose_goal(self, me: Fighter, pickups: Mapping[int, Pickup]) -> None:
+    def _choose_goal(self, me: Fighter, here: Cell, pickups: Mapping[int, Pickup]) -> None:
         stock = {Supply.HEART: me.health, Supply.AMMO: me.ammo}
         needed = [
             each
@@ -81,7 +82,8 @@ class Bot:
             self.goal = self.paths.landing(nearest.x // TILE, nearest.y // TILE - 1)
         else:
             self.goal = self.random.choice(self.paths.footholds)
-        self.gives_up_at = self.ticks + PATIENCE_TICKS
+        self.route = self.paths.towards(self.goal)
+        self.gives_up_at = self.ticks + (PATIENCE_TICKS if here in self.route else 3 * THINK_TICKS)
 
     def _take_aim(self, me: Fighter, others: list[Fighter]) -> None:
         self.fire = False

@@ -17,7 +17,7 @@ class Paths:
 
     def __init__(self, level: Level) -> None:
         self.level = level
-        self._towards: dict[Cell, dict[Cell, Cell]] = {}
+        self.towards = lru_cache(maxsize=256)(self._search)
         self._sources: dict[Cell, list[Cell]] = defaultdict(list)
         cells = ((x, y) for x in range(level.columns) for y in range(level.rows))
         self.footholds = [cell for cell in cells if self.is_foothold(*cell)]
@@ -38,18 +38,16 @@ class Paths:
             y += 1
         return x, y
 
-    def towards(self, goal: Cell) -> dict[Cell, Cell]:
+    def _search(self, goal: Cell) -> dict[Cell, Cell]:
         """For each foothold from which `goal` can be reached, the next one on the way."""
-        if goal not in self._towards:
-            onward, frontier = {goal: goal}, deque([goal])
-            while frontier:
-                cell = frontier.popleft()
-                for source in self._sources[cell]:
-                    if source not in onward:
-                        onward[source] = cell
-                        frontier.append(source)
-            self._towards[goal] = onward
-        return self._towards[goal]
+        onward, frontier = {goal: goal}, deque([goal])
+        while frontier:
+            cell = frontier.popleft()
+            for source in self._sources[cell]:
+                if source not in onward:
+                    onward[source] = cell
+                    frontier.append(source)
+        return onward
 
     def _moves(self, x: int, y: int) -> Iterator[Cell]:
         for step in ((x - 1, y), (x + 1, y), (x, y + 1)):

@@ -85,6 +85,7 @@ class Psi2d(Room[Controls | Choose]):
 
         chosen = read_options(cls, options, Options)
         arena = await anyio.to_thread.run_sync(read_arena, Path(chosen.map).expanduser())
+        await anyio.to_thread.run_sync(paths_of, arena.level)  # slow for a large map, and cached
         return Setup(arena, chosen.seconds, chosen.fill)
 
     def init(self, setup: Setup) -> None:

@@ -10,7 +10,7 @@ from channelkit.rooms.room import input_codec
 from channelkit.rules import codec_of
 from channelkit_games.psi2d import Psi2d
 from channelkit_games.psi2d.paths import paths_of
-from channelkit_games.psi2d.room import BREAK_TICKS, HOLD_TICKS, RESTOCK_TICKS, Choose, Score
+from channelkit_games.psi2d.room import BREAK_TICKS, HOLD_TICKS, RESTOCK_TICKS, Choose, Score, Setup
 from channelkit_games.psi2d.rules import (
     BUILDS,
     HALF_WIDTH,
@@ -28,7 +28,7 @@ from channelkit_games.psi2d.rules import (
     Tile,
     tile_at,
 )
-from tests.games.psi2d.arenas import Match
+from tests.games.psi2d.arenas import Match, arena
 from tests.rooms.node import run_node
 
 TALL = [" " * 9] * 6
@@ -173,6 +173,17 @@ def test_bots_roam_and_fight_within_the_bandwidth_and_their_match_replays(setup)
     assert replay(Psi2d, log).digest() == runner.digest()
     with pytest.raises(StorageError, match="not the recorded one"):
         replay(Psi2d, [log[0].replace(b'"psi2d",3', b'"psi2d",4'), *log[1:]])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_bots_survive_any_level(seed):
+    random = Random(seed)
+    marks = " " * (1 + 2 * seed) + "#=SHA"
+    rows = ["".join(random.choices(marks, k=1 + 3 * seed)) for _ in range(2 * seed)]
+    runner = Runner(Psi2d, Setup(arena("S" * (1 + 3 * seed), *rows)), seed=seed)
+    for _ in range(400):
+        runner.tick()
+    assert any(each.shots for each in runner.room.fighters.values())
 
 
 def test_every_foothold_can_be_reached_from_every_other(setup):

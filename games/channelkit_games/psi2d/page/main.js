@@ -33,6 +33,8 @@ function start(room) {
   }
 
   requestAnimationFrame(frame);
-  if (history.state) hud.join(history.state.name, history.state.character); // after a reload
+  if (history.state)
+    hud.join(history.state.name, history.state.character); // after a reload
+  else if (query.has("private")) history.replaceState(null, "", `?code=${room.code}`);
   return { room, pilot, stage };
 }
