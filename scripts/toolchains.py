@@ -11,6 +11,7 @@ STEPS = [
     [sys.executable, HERE / "build_sui.py", "--install"],
     ["sh", HERE / "snarkjs.sh"],
     ["sh", HERE / "chromium.sh"],
+    ["sh", HERE / "hub_servers.sh"],
 ]
 
 if __name__ == "__main__":
