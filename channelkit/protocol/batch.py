@@ -115,7 +115,9 @@ class Batch:
     ) -> tuple[SignedState, bytes]:
         """Replay a whole pass. Gives its state, and the digest that the next pass links to."""
         requests = self.take_moves(message.actions, limits)
-        seal = Seal(link(previous, requests), self.record_hashes(), message.signature)
+        if requests:
+            previous = link(previous, requests)
+        seal = Seal(previous, self.record_hashes(), message.signature)
         signed = digest(Kind.STATE, channel, message.epoch, seal.body(message.state_hash))
         if not verify_sender(signed, message.signature):
             raise Violation("bad signature on the pass")
