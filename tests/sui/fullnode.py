@@ -54,6 +54,7 @@ class FullNode:
         self.sent = []
         """The bytes of every ExecuteTransaction request."""
         self.reference_price = 1_000
+        self.suggested_price = None
         self.page_size = 1_000
         self.skipped = 0
         self.regulated = set()
@@ -141,7 +142,9 @@ class FullNode:
 
     def SimulateTransaction(self, request):  # noqa: N802
         effects, _ = Execution(self, request.transaction.bcs.value).run()
-        return rpc.SimulateTransactionResponse(rpc.ExecutedTransaction(effects=effects))
+        return rpc.SimulateTransactionResponse(
+            rpc.ExecutedTransaction(effects=effects), suggested_gas_price=self.suggested_price
+        )
 
     def ExecuteTransaction(self, request):  # noqa: N802
         encoded, signature = request.transaction.bcs.value, request.signatures[0].bcs.value

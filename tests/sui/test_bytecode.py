@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,11 @@ ROOT = Path(__file__).parents[2]
 def test_the_shipped_bytecode_matches_its_source():
     script = runpy.run_path(str(ROOT / "scripts" / "build_sui.py"))
     assert script["build"]() == json.loads(script["SHIPPED"].read_text()), "run build_sui.py"
+
+
+def test_the_package_never_changes():
+    """Open channels live in it. A release with another must still accept this one."""
+    assert sha256(b"".join(shipped().package.values())).hexdigest()[:16] == "08cdfe13dc42e68b"
 
 
 def test_the_vm_runs_the_shipped_modules_but_for_their_address_and_one_name():

@@ -65,7 +65,8 @@ async def test_wrong_settings_are_explained(node, settings, tmp_path):
 
 async def test_other_bytecode_is_refused(node, settings, tmp_path):
     node.modules["channel"] = node.modules["channel"][:-1] + b"\xff"
-    assert "is not the one in this version" in await refusal(settings, tmp_path)
+    message = await refusal(settings, tmp_path)
+    assert "is not the one in this version" in message and "the release that opened" in message
 
 
 @pytest.mark.parametrize("fault", ["owned", "upgraded", "not a cap"])

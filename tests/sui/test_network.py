@@ -132,6 +132,14 @@ async def test_the_price_rises_with_each_attempt_up_to_a_cap(node, chain):
     assert [gas_of(each).Price for each in node.sent] == [1_000, 1_500, 2_000, 5_000]
 
 
+async def test_a_crowd_at_a_shared_object_is_outbid_up_to_a_cap(node, chain):
+    node.sent.clear()
+    for node.suggested_price, attempt in ((8_000, 0), (8_000, 1), (10**9, 0)):
+        channel = await chain.agree()
+        await chain.payers[A].submit(channel.submitter(A), FUND, attempt)
+    assert [gas_of(each).Price for each in node.sent] == [8_000, 12_000, 100_000]
+
+
 async def test_the_price_does_not_rise_past_what_the_account_holds(node, chain):
     channel = await chain.agree()
     hold_only(node, chain.payers[A], 10_000_000)

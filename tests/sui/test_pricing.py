@@ -41,6 +41,13 @@ def looping(body, times, move_size=256, state_size=0):
     return Program(Registers((0, 1), 10, (), sizes), functions)
 
 
+def many_constants(count):
+    entry = Function(
+        tuple(range(count, count + 10)), (Instruction(Op.RETURN, (), (0, 0, count + 8)),)
+    )
+    return Program(Registers(tuple(range(count)), 6, (), (32, 0, 0, 0)), (entry,))
+
+
 async def gas(backend, program):
     game = GameState(GameSetup(0, program.id, (1, 1), 1, b""), 0, 0, 0, b"")
     move = Random(0).randbytes(program.max_move_size)
@@ -79,6 +86,7 @@ async def test_the_largest_program_can_be_registered(embedded):
         (looping([COPY] * 11_000, 1), "a program may take 64,000 bytes"),
         (looping([], 1, move_size=4097), "a move may take 4,096 bytes"),
         (looping([], 1, state_size=16_000), "terms and state may take"),
+        (many_constants(15_000), "a decoded program may take"),
         (proof_check(bytes(440), 1), "bad verifying key"),
     ],
 )
@@ -89,4 +97,23 @@ def test_a_program_over_a_limit_is_refused(program, reason):
 
 @pytest.mark.parametrize("game", ["duel", "battleship", "calpoker", "spacepoker", "krunk"])
 def test_the_bundled_games_fit(game):
-    assert SuiBackend.price(compile_game(load_game(game)).program).move < MAX_COMPUTATION / 5
+    program = compile_game(load_game(game)).program
+    assert pricing.computation(program) < MAX_COMPUTATION / 5
+    assert SuiBackend.price(program).move < 60_000
+
+
+def test_a_move_that_ends_the_game_is_reserved_for_once():
+    """Register 1 is the turn's constant here: 2 ends the game, and 1 does not."""
+
+    def price(turn, *after):
+        work = Loop(COUNTER, 2_000, (Instruction(Op.XOR, (), (ONE, ONE), (10,)),))
+        choice = If(2, (work, COPY), (Instruction(Op.COPY, (), (ZERO,), (WORD,)),))
+        body = (choice, *after, Instruction(Op.RETURN, (), (WORD, ZERO, STATE)))
+        entry = Function((*range(2, 8), 12, 13, STATE, MOVE), body)
+        return SuiBackend.price(Program(Registers((0, turn), 10, (), (32, 0, 0, 1)), (entry,)))
+
+    ending, going_on = price(2), price(1)
+    assert ending.move < going_on.move / 100
+    assert ending.move + ending.dispute == going_on.move + going_on.dispute
+    undone = price(2, If(3, (Instruction(Op.COPY, (), (3,), (WORD,)),), ()))
+    assert undone.move >= going_on.move

@@ -47,7 +47,10 @@ async def check_deployment(network: Network) -> Registry:
         raise BackendError(f"{settings.registry} is not a channelkit registry but a {root.type!r}")
     package = from_text(address)
     if _modules(await network.node.modules(package)) != published_at(package):
-        raise BackendError(f"the package {address} is not the one in this version of channelkit")
+        raise BackendError(
+            f"the package {address} is not the one in this version of channelkit: settle any"
+            " channels in it with the release that opened them, and publish anew for new ones"
+        )
     await _check_frozen(network, root, package)
     if settings.coin != SUI and await network.node.is_regulated(settings.coin):
         raise BackendError(

@@ -100,11 +100,13 @@ class Node:
         regulated = rpc.RegulatedCoinMetadataCoinRegulatedState.REGULATED
         return bool(regulation.deny_cap_object) or regulation.coin_regulated_state == regulated
 
-    async def simulate(self, transaction: bytes) -> rpc.TransactionEffects:
-        mask = FieldMask(["transaction.effects.status", "transaction.effects.gas_used"])
+    async def simulate(self, transaction: bytes) -> tuple[rpc.TransactionEffects, int]:
+        """With the gas price that would get past any queue for its shared objects, or 0."""
+        effects = ("transaction.effects.status", "transaction.effects.gas_used")
+        mask = FieldMask([*effects, "suggested_gas_price"])
         request = rpc.SimulateTransactionRequest(_transaction(transaction), read_mask=mask)
         reply = await self._ask(self._execution.simulate_transaction(request))
-        return given(given(reply.transaction).effects)
+        return given(given(reply.transaction).effects), reply.suggested_gas_price or 0
 
     async def execute(self, transaction: bytes, signature: bytes) -> rpc.TransactionEffects:
         """Returns once it is final. Sending the same bytes again gives the same effects."""

@@ -4,13 +4,21 @@ Sui charges for each instruction and for each byte put on the stack, at rates th
 transaction goes on. A step here is one instruction and its share of those bytes.
 """
 
-from functools import lru_cache, partial
+from collections.abc import Set
+from functools import lru_cache
 from typing import Final
 
 from channelkit.backend import EMPTY_STATE_SIZE, RECENT_MOVES, Price, game_size
 from channelkit.errors import BackendError, ChannelkitError
 from channelkit.program import Instruction, Op, Program
-from channelkit_backends.sui.limits import LIMITS, MAX_COMPUTATION, MAX_KEYS, MAX_PROGRAM_BYTES
+from channelkit_backends.sui.endings import last_move_only
+from channelkit_backends.sui.limits import (
+    LIMITS,
+    MAX_COMPUTATION,
+    MAX_KEYS,
+    MAX_OBJECT_BYTES,
+    MAX_PROGRAM_BYTES,
+)
 from channelkit_backends.sui.registry import verifying_keys
 
 # Thousandths of a gas unit each, from that count on: Sui's gas schedule 5.
@@ -27,10 +35,13 @@ _STEPS: Final = {Op.COPY: 45, Op.IF: 50, Op.ELSE: 45, Op.LOOP: 50, Op.BREAK: 45,
 _INSTRUCTION_STEPS: Final = 90
 _STRING_STEPS: Final = 140
 _BYTE_STEPS: Final = 22
+_WHOLE_COPIES: Final = 4
+"""Steps for each byte of an input that is passed by value, which happens under 40 times."""
 _PROOF_STEPS: Final = 200_000
 _PROOF_GAS: Final = 1_000
 _ACTION_STEPS: Final = 6_000
 
+_NEVER: Final = 2**128
 _ROUNDING: Final = 1_000
 _GAS_PER_STORED_BYTE: Final = 16
 """Storage costs 7,600 MIST a byte, whatever the price of gas. This holds from a price of 475."""
@@ -46,37 +57,51 @@ def price(program: Program) -> Price:
     _check("a move", program.max_move_size, LIMITS.max_move_bytes, "bytes")
     _check("a game's terms and state", game, LIMITS.max_state_bytes - EMPTY_STATE_SIZE, "bytes")
     _check("a program", len(keys), MAX_KEYS, "verifying keys")
-    _check("a move", computation(program), MAX_COMPUTATION, "gas")
+    _check("a decoded program", _decoded_bytes(program), MAX_OBJECT_BYTES, "bytes")
+    dearest, ordinary = computation(program), computation(program, last_move_only(program))
+    _check("a move", dearest, MAX_COMPUTATION, "gas")
     _check_keys(keys)
 
     record = game + program.max_move_size + program.max_state_size
     action = _charged(_ACTION_STEPS + 3 * _BYTE_STEPS * record, _OBJECT_BYTES + record)
     referee = _referee_bytes(program) + record
-    objects = (3 + 2 * len(keys)) * _OBJECT_BYTES + 2 * len(program.code) + game + referee
+    objects = (3 + 2 * len(keys)) * _OBJECT_BYTES + _decoded_bytes(program) + game + referee
     registration = _charged(_ACTION_STEPS + 50 * len(program.code), len(program.code))
+    actions = _DISPUTE_TRANSACTIONS * action + registration
     return Price(
         "gas",
         # Rewriting an object refunds 99% of its storage.
-        move=computation(program) + _storage(referee) // 100,
-        dispute=_DISPUTE_TRANSACTIONS * action + registration + _storage(objects),
+        move=ordinary + _storage(referee) // 100,
+        dispute=actions + _storage(objects) + dearest - ordinary,
     )
 
 
-def computation(program: Program) -> int:
-    """The most gas that the referee can take to run one move."""
+def computation(program: Program, avoided: Set[Instruction] = frozenset()) -> int:
+    """The most gas that the referee can take to run a move that reaches none of `avoided`."""
+
+    def weigh(instruction: Instruction) -> int:
+        return -_NEVER if instruction in avoided else _steps(program, instruction)
+
     hashes = program.worst_case(lambda each: each.op in (Op.SHA256, Op.GROTH16))
     proofs = program.worst_case(lambda each: each.op is Op.GROTH16)
-    copied = program.max_terms_size + 2 * program.max_state_size + 3 * program.max_move_size
+    # What the mover signs is written out once, and a move is written or padded to its full size.
+    copied = program.max_terms_size + program.max_state_size + program.max_move_size
     steps = (
         _ACTION_STEPS
-        + _BYTE_STEPS * copied
+        + (_BYTE_STEPS + _WHOLE_COPIES) * copied
         + 14 * program.registers.total
         + len(program.code) // 2
-        + program.worst_case(partial(_steps, program))
+        + program.worst_case(weigh)
         + (_PROOF_STEPS * proofs if hashes + proofs > _CHEAP_NATIVE_CALLS else 0)
     )
-    touched = 2 * len(program.code) + _referee_bytes(program)
+    touched = _decoded_bytes(program) + _referee_bytes(program)
     return _charged(steps, touched) + _PROOF_GAS * proofs
+
+
+def _decoded_bytes(program: Program) -> int:
+    """Decoding adds a byte to each instruction, and widens each constant word to 16."""
+    widening = len(program.listing.instructions) + 16 * len(program.registers.word_constants)
+    return _OBJECT_BYTES + len(program.code) + widening
 
 
 def _referee_bytes(program: Program) -> int:

@@ -23,6 +23,7 @@ _LEAST_GAS: Final = 2_000
 _HEADROOM: Final = 20_000
 """In gas units. A deposit simulated as the first may run as the second, which costs more."""
 _MAX_PRICE_FACTOR: Final = 5
+_MAX_CROWDED_FACTOR: Final = 100
 _NEVER_EXECUTES: Final = (Status.INVALID_ARGUMENT, Status.FAILED_PRECONDITION)
 _OUT_OF_FUNDS: Final = (
     rpc.ExecutionErrorExecutionErrorKind.INSUFFICIENT_GAS,
@@ -92,23 +93,25 @@ class NetworkWallet(Wallet):
         if spare < _LEAST_GAS * reference:
             raise self._shortfall(SUI, held, held - spare + _LEAST_GAS * reference)
 
-        effects = await self._simulate(
+        effects, suggested = await self._simulate(
             builder.encode(self.address, Gas(gas_coins, reference, spare))
         )
         used = given(effects.gas_used)
         work = given(used.computation_cost) // reference + _LEAST_GAS
         fixed = given(used.storage_cost) + _HEADROOM * reference
-        wanted = reference * min(2 + attempt, 2 * _MAX_PRICE_FACTOR) // 2
+        # Anyone can crowd a shared object, and Sui then cancels its cheapest transactions.
+        wanted = max(suggested, reference) * min(2 + attempt, 2 * _MAX_PRICE_FACTOR) // 2
+        wanted = min(wanted, _MAX_CROWDED_FACTOR * reference)
         # A price that the account cannot pay would be worse than a low one.
         price = max(reference, min(wanted, (spare - fixed) // work))
         return builder.encode(self.address, Gas(gas_coins, price, min(spare, work * price + fixed)))
 
-    async def _simulate(self, transaction: bytes) -> rpc.TransactionEffects:
-        effects = await self._node.simulate(transaction)
+    async def _simulate(self, transaction: bytes) -> tuple[rpc.TransactionEffects, int]:
+        effects, suggested = await self._node.simulate(transaction)
         if (error := given(effects.status).error) and error.kind in _OUT_OF_FUNDS:
             raise BackendError(f"{to_text(self.address)} has too little SUI to pay for the gas")
         _check(effects)
-        return effects
+        return effects, suggested
 
     def _remember(self, transaction: bytes, signature: bytes) -> None:
         """The node refuses what a crash leaves half written, which had not been sent either."""
