@@ -8,6 +8,7 @@ class TestChia(BackendConformance):
     backend = ChiaBackend
     games: ClassVar = {
         "duel": {"size": 3, "health": 2},
+        "battleship": {},
         "calpoker": {},
         "spacepoker": {},
         "krunk": {},

@@ -88,6 +88,13 @@ def test_play_gives_the_same_result_as_on_local(config, tmp_path, cheat):
     assert cheat or starknet["transactions"] <= 4
 
 
+def test_a_cooperative_match_with_no_offer_counts_as_a_win(config, tmp_path):
+    user = User(tmp_path, config)
+    report = user.json("play", *QUICK, "--vs", "still", "--backend", "starknet")
+    assert (report["winner"], report["ended"]) == ("a", "cooperative")
+    assert user.json("starknet", "wins", "duel", "--json")["wins"] == 1
+
+
 def test_strangers_meet_through_an_offer_and_the_win_is_recorded(config, tmp_path):
     maker, taker = User(tmp_path / "maker", config), User(tmp_path / "taker", config)
     with maker.running("starknet", "offer", *QUICK, "--seat", "b", "--stake", "7") as offering:

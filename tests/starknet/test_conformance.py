@@ -11,6 +11,7 @@ class TestStarknet(BackendConformance):
     backend = StarknetBackend
     games: ClassVar = {
         "duel": {"size": 3, "health": 2},
+        "battleship": {},
         "calpoker": {},
         "spacepoker": {},
         "krunk": {},

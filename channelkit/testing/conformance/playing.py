@@ -69,6 +69,8 @@ async def _execute(chain: Chain, program: Program, case: Case) -> Answer | None:
 class Matches:
     games: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """Installed games to play as well as the suite's own, each with its terms."""
+    bots: ClassVar[Mapping[str, str]] = {"battleship": "hunter"}
+    """For the games that the `random` bot would make long."""
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if "game" in metafunc.fixturenames:
@@ -80,7 +82,8 @@ class Matches:
     ) -> None:
         rules = Tally if game == Tally.name else load_game(game)
         options = Options(seed=1, on_chain=on_chain)
-        result, settlement = await _match(chain, rules, self.games.get(game), (options, options))
+        terms, bot = self.games.get(game), self.bots.get(game, "random")
+        result, settlement = await _match(chain, rules, terms, (options, options), bot)
         assert result.moves > 0 and settlement.payouts == result.payouts
         assert settlement.ended is (Ending.ONCHAIN if on_chain else Ending.COOPERATIVE)
         assert on_chain or settlement.transactions <= 5
@@ -105,14 +108,14 @@ class Matches:
 
 
 async def _match(
-    chain: Chain, game: GameClass, terms: Any, options: tuple[Options, Options]
+    chain: Chain, game: GameClass, terms: Any, options: tuple[Options, Options], bot: str = "random"
 ) -> tuple[Result, Settlement]:
     """As seat a sees it."""
     stakes = Deal(type(chain.backend), game, _STAKE, terms).stakes
     opened = open_pair(stakes, backend=chain.backend, durable=False, options=options)
     with anyio.fail_after(_PATIENCE_SECONDS):
         async with opened as channels:
-            match = await channels[A].propose(game, stake=_STAKE, terms=terms, bot="random")
-            await (await channels[B].next_proposal()).accept("random")
+            match = await channels[A].propose(game, stake=_STAKE, terms=terms, bot=bot)
+            await (await channels[B].next_proposal()).accept(bot)
             result = await match.result()
             return result, await channels[A].close()
