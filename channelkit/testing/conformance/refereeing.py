@@ -1,5 +1,6 @@
 """Moves, timeouts, slashes, and all of them at the backend's limits."""
 
+from contextlib import suppress
 from os import urandom
 
 import pytest
@@ -15,6 +16,7 @@ from channelkit.backend import (
     Verdict,
 )
 from channelkit.backend import submissions as ask
+from channelkit.errors import BackendError
 from channelkit.testing.conformance.chain import A, B, Chain, Channel
 from channelkit.testing.conformance.tally import LAX_PROGRAM, add, constant_program
 
@@ -211,6 +213,22 @@ class Slashes:
 
 
 class AtTheLimits:
+    async def test_a_slash_beyond_the_limits_leaves_the_game_decidable(self, chain: Chain) -> None:
+        """The cheat chooses a false move's size, so a chain may have no room for the evidence."""
+        game, junk = chain.game(), urandom(2**16 - 1)
+        channel = await _with_referee(chain, game)
+        huge = MoveRecord(game, junk, replace(game, moves=1, share_a=2**64 - 1, state=junk))
+        with suppress(BackendError):
+            await chain.payers[B].submit(channel.submitter(B), channel.slash(huge))
+        for _ in range(chain.polls_to_finality):
+            await chain.backend.head()
+        channel.view = (await channel.observe()).latest
+        accusation = channel.referee().accusation
+        assert accusation in (None, huge)
+        await chain.skip_to(channel.referee().deadline)
+        await channel.accepts(B, ask.Timeout(0))
+        await channel.expect_payouts((940, 760) if accusation else (950, 750))
+
     @pytest.mark.parametrize("shape", ["most games, answered", "largest games, finalized"])
     async def test_the_largest_state_and_pass(self, chain: Chain, shape: str) -> None:
         limits = chain.limits
