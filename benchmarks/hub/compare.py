@@ -89,7 +89,8 @@ def relay():
             (rate, cpu, kernel), (their_rate, their_cpu, their_kernel) = figures
             print(
                 f"{rooms:5} {size:6} {rate:9,.0f} {their_rate:11,.0f} {rate / their_rate:6.2f}"
-                f" {cpu:8.1f} {kernel:8.1f} {their_cpu:12.1f} {their_kernel:8.1f} {their_cpu / cpu:6.2f}",
+                f" {cpu:8.1f} {kernel:8.1f} {their_cpu:12.1f}"
+                f" {their_kernel:8.1f} {their_cpu / cpu:6.2f}",
                 flush=True,
             )
 

@@ -44,7 +44,7 @@ class _Visit:
                 if not self._requests.allow():
                     raise Violation("too many requests")
                 if isinstance(request, ask.Sit | ask.Finish):  # these wait for others
-                    self._hub.tasks.start_soon(self._answer, request)
+                    self._peer.tasks.start_soon(self._answer, request)
                 else:
                     await self._answer(request)
         finally:

@@ -33,7 +33,8 @@ class Peer:
     def __init__(self, socket: WebSocket, tasks: TaskGroup, max_backlog: int) -> None:
         self.socket = socket
         self.max_backlog = max_backlog
-        self._tasks = tasks
+        self.tasks = tasks
+        """These end with the connection, and an error in one ends nothing else."""
         self._waiting: deque[bytes | str] | None = None
         self._backlog = 0
         self._reason: str | None = None
@@ -64,7 +65,7 @@ class Peer:
             self.close("you read too slowly")
         elif self._waiting is None:
             self._waiting = deque([message])
-            self._tasks.start_soon(self._drain)
+            self.tasks.start_soon(self._drain)
         else:
             self._waiting.append(message)
 
@@ -93,7 +94,7 @@ class Peer:
         """Cancels the block that accepted this client."""
         if self._reason is None:
             self._reason = reason
-            self._tasks.cancel_scope.cancel()
+            self.tasks.cancel_scope.cancel()
 
     def close_when_spoken_to(self) -> None:
         """For a socket that only sends, and would otherwise not notice that the client has left."""
@@ -102,7 +103,7 @@ class Peer:
             await self.socket.receive()
             self.close()
 
-        self._tasks.start_soon(listen)
+        self.tasks.start_soon(listen)
 
     async def deliver(self, message: bytes | str) -> None:
         """Unlike `send`, waits for a slow reader. The two must not be mixed."""

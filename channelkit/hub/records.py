@@ -1,6 +1,7 @@
 """What a lobby shows. The hub and its clients both validate these, as neither trusts the other."""
 
 import json
+from functools import partial
 from hashlib import sha256
 from typing import Annotated, Final, Self
 from unicodedata import normalize
@@ -22,10 +23,12 @@ _SHOWN_TERMS: Final = 16
 _SHOWN_LENGTH: Final = 64
 
 
-def _one_line(text: str) -> str:
+def _one_line(length: int, text: str) -> str:
     line = " ".join(printable(normalize("NFC", text)).split())
     if not line:
         raise ValueError("it is blank")
+    if len(line) > length:  # only now, since normalising can lengthen it
+        raise ValueError(f"it is over {length} characters")
     return line
 
 
@@ -35,10 +38,8 @@ def _no_tag(name: str) -> str:
     return name
 
 
-Name = Annotated[
-    str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(_one_line), AfterValidator(_no_tag)
-]
-Line = Annotated[str, Field(max_length=MAX_CHAT_LENGTH), AfterValidator(_one_line)]
+Name = Annotated[str, AfterValidator(partial(_one_line, MAX_NAME_LENGTH)), AfterValidator(_no_tag)]
+Line = Annotated[str, AfterValidator(partial(_one_line, MAX_CHAT_LENGTH))]
 Shown = Annotated[str, Field(max_length=_SHOWN_LENGTH), AfterValidator(printable)]
 Word = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$")]
 Token = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
@@ -143,9 +144,11 @@ class Claim(Seating):
     """By the hub key."""
 
     def check(self, terms: ChannelTerms, seat: Player) -> None:
-        text = self.canonical(Seating)
+        text, backend = self.canonical(Seating), load_backend(terms.domain.backend)
+        if backend.name != terms.domain.backend:
+            raise Violation("the channel misspells its backend")
         try:
-            verify = load_backend(terms.domain.backend).scheme.verifier(terms.parties[seat].key)
+            verify = backend.scheme.verifier(terms.parties[seat].key)
         except ValueError:
             raise Violation("the channel has a malformed key") from None
         if not (

@@ -91,7 +91,7 @@ async def test_names_and_chat_stay_text(hub, tmp_path):
         await zoe.say("'); DROP TABLE offers;--\r\n\u202e<script>\x00")
         [line] = await until(lambda: zoe.chat)
         assert (line.sender.name, line.text) == ("<b>Zoë [2J", "'); DROP TABLE offers;-- <script>")
-        for text in (" ", "x" * 501):
+        for text in (" ", "x" * 501, "\u0958" * 500):
             with pytest.raises(UsageError, match="bad text"):
                 await zoe.say(text)
         with pytest.raises(Declined, match="too quickly"):

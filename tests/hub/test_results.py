@@ -4,7 +4,7 @@ import anyio
 import pytest
 
 from channelkit.errors import Declined, LinkError
-from channelkit.hub import HubKey, Manner, meeting, open_hub, publicity
+from channelkit.hub import HubConfig, HubKey, Manner, meeting, open_hub, publicity, serve_hub
 from channelkit.hub.messages import Finish, Sit, pack_terms
 from channelkit.hub.records import Claim, Seating
 from channelkit.play.participant import Options
@@ -135,3 +135,17 @@ async def test_one_players_consent_is_not_enough(hub, tmp_path, manners):
         with pytest.raises(LinkError, match="no such match to watch"):
             await watch_to_end(bo, both[0].channel.id.hex())
     assert not await hub.database.execute("SELECT * FROM passes")
+
+
+async def test_a_hub_rates_matches_on_a_configured_chain(home, tmp_path):
+    chain = {"path": str(tmp_path / "chain.sqlite")}
+    home.mkdir()
+    (home / "config.toml").write_text(f"[local]\npath = {chain['path']!r}")
+    manner = replace(STILL, settings=chain)
+    async with (
+        serve_hub(HubConfig(port=0, backends=("local",)), []) as hub,
+        ann_and_bo(hub.url, tmp_path) as (ann, bo),
+        seated(ann, bo, manner, manner) as (host, _),
+    ):
+        assert host.channel.terms.domain != hub.ledger.domain
+        await until(lambda: table(ann) == ANN_WON)
