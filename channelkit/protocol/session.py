@@ -39,6 +39,7 @@ class Session:
         self.context = Context(record, backend, programs, listener)
         self.clock = Clock()
         self.seen: Observation | None = None
+        self._live_on_chain = False
         self._needs_review = False
         self._we_asked_at = self._they_asked_at = (-1, -1)
         self._resent_in = -1
@@ -181,6 +182,7 @@ class Session:
     def observe(self, seen: Observation, now: int) -> None:
         if not self.record.settlement:
             self.seen, self.clock.now = seen, now
+            self._live_on_chain = seen.final.phase is Phase.LIVE is seen.latest.phase
             self._needs_review = True
             follow(self.context, seen, now)
 
@@ -264,7 +266,5 @@ class Session:
 
     def _in_step(self) -> bool:
         """Whether both the peer and the chain have had the chance to show this record is old."""
-        peer, seen = self.context.peer, self.seen
-        if peer is None or seen is None or peer.epoch != self.record.epoch:
-            return False
-        return seen.final.phase is Phase.LIVE is seen.latest.phase
+        peer = self.context.peer
+        return self._live_on_chain and peer is not None and peer.epoch == self.record.epoch

@@ -46,7 +46,7 @@ RULES = {
         "referee(context, latest)",
     ),
     "play only once funding is final": (
-        Session._in_step,
+        Session.observe,
         "seen.final.phase is Phase.LIVE",
         "Phase.LIVE",
     ),
