@@ -24,7 +24,7 @@ def configured_settings(home: Path, backend: str) -> Settings:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise UsageError(f"cannot read {path}: {error}") from None
     settings = {name.lower(): table for name, table in tables.items()}.get(backend, {})
     if not isinstance(settings, dict):
