@@ -1,13 +1,17 @@
 """Inputs with which fuzzing once found a fault. Each must now be refused."""
 
+import re
+
 import pytest
 from msgspec import json, msgpack
 
 from tests.fuzz.table import decoders
 
+PAST_64_BITS = str(2**64).encode()
 
-def replacing(old, new):
-    return lambda seed: seed.replace(old, new, 1)
+
+def replacing(pattern, new):
+    return lambda seed: re.sub(pattern, new, seed, count=1, flags=re.DOTALL)
 
 
 def with_json(**fields):
@@ -22,19 +26,42 @@ def with_final_view(**fields):
     return change
 
 
+def with_huge_award(event):
+    """Keeps the event's place in the history, and gives it one change: AWARDED."""
+    return event[:64] + b"".join(felt.to_bytes(32) for felt in (1, 10, 2**64, 0))
+
+
+def with_another_spent_coin(reply):
+    body = json.decode(reply)
+    for record in body.get("coin_records", ()):
+        if record["spent_block_index"]:
+            record["coin"]["amount"] += 1
+            return json.encode(body)
+    return reply
+
+
 FINDINGS = {
-    "payouts past 64 bits": ("ledger", "reply", with_final_view(paid=[0, 1], owed=[0, 2**64 - 1])),
-    "a negative payout": ("ledger", "reply", with_final_view(paid=[-1, 0])),
-    "deep brackets": ("text", "configuration", lambda seed: b"a = " + b"[" * 3_000),
-    "a place that is not a number": ("maps", "json_map", replacing(b'0, "x": 0', b'0, "x": NaN')),
-    "a width that is an object": ("maps", "json_map", with_json(width={})),
-    "a tile's width in words": ("maps", "json_map", with_json(tilewidth="x")),
+    "ledger/reply/payouts past 64 bits": with_final_view(paid=[0, 1], owed=[0, 2**64 - 1]),
+    "ledger/reply/a negative payout": with_final_view(paid=[-1, 0]),
+    "transcripts/transcript/a huge deposit": replacing(b'",100,', b'",' + PAST_64_BITS + b","),
+    "transcripts/transcript/a huge deadline": replacing(rb"\d+]}", PAST_64_BITS + b"]}"),
+    "transcripts/transcript/a negative epoch": replacing(b'"epoch":0', b'"epoch":-1'),
+    "chia/node_reply/a coin that was not asked for": with_another_spent_coin,
+    "chia/node_reply/deep brackets": replacing(b".+", b'{"a":' + b"[" * 20_000),
+    "starknet/event/an award past 64 bits": with_huge_award,
+    "rules/term/a krunk list with a null in its name": replacing(b"^[0-9a-f]{54}$", b"\0"),
+    "text/configuration/deep brackets": replacing(b".+", b"a = " + b"[" * 3_000),
+    "maps/json_map/a place that is not a number": replacing(b'0, "x": 0', b'0, "x": NaN'),
+    "maps/json_map/a width that is an object": with_json(width={}),
+    "maps/json_map/a tile's width in words": with_json(tilewidth="x"),
 }
 
 
 @pytest.mark.parametrize("finding", FINDINGS)
 def test_it_is_refused(finding):
-    target, name, change = FINDINGS[finding]
+    target, name, _ = finding.split("/")
     [decoder] = [each for each in decoders(target) if each.name == name]
-    for scene, seed in enumerate(decoder.seeds):
-        assert not decoder.accepts(change(seed), scene)
+    changed = {scene: FINDINGS[finding](seed) for scene, seed in enumerate(decoder.seeds)}
+    cases = [(data, scene) for scene, data in changed.items() if data != decoder.seeds[scene]]
+    assert cases
+    assert not any(decoder.accepts(*case) for case in cases)

@@ -124,7 +124,7 @@ def an_offer():
     wish = Wish.of(Deal(LocalBackend, load_game("duel"), 100), 60)
     place = {"id": codes.offer_id(CODE), "line": "1" * 32, "fingerprint": "2" * 32, "code": CODE}
     advert = Advert(**dict(wish), **place, host=ANN, seat=0, bot=False, spectators=True)
-    return Offer.of(advert, CODE, KEY)
+    return Offer.signed(advert, CODE, KEY)
 
 
 def decoders():
