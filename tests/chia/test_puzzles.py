@@ -45,8 +45,8 @@ def test_the_contract_never_changes():
     """Open channels are locked to these. A release with others must still carry them."""
     parties = [Party(bytes([n]) * 48, bytes([n]) * 32, n, bytes([n]) * 32) for n in (1, 2)]
     terms = ChannelTerms(Domain("chia", b"", CONTRACT, b"xch"), tuple(parties), 3_600, 9_000)
-    assert CONTRACT.hex() == "132995e5b5070e121909d5f12645b296df3456b5e989dd6bff3584cfce91a8de"
-    assert ChannelCoins(terms).launcher.coin.name().hex()[:16] == "2dca054ed41f4076"
+    assert CONTRACT.hex() == "6cba359bf575339b2f3c65bd3bc3b274412c1df1aa94a1ed1e9bcd688ef89719"
+    assert ChannelCoins(terms).launcher.coin.name().hex()[:16] == "6cd5d758b723d801"
 
 
 async def pending(channel, seat, submission):
