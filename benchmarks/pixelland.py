@@ -32,7 +32,7 @@ from channelkit_games.pixelland.rules import LANDS, SIDE, Ground, Status
 
 SPARE = 1.08  # so that the dead and the queueing leave enough in play
 AIMED_SHOTS = 0.02  # with more, monsters die faster than they can land
-RANGE = 12  # from its land; a crowd that crosses the map jams the landing tiles
+RANGE = 16  # from its land; a crowd that crosses the map jams the landing tiles
 NEAR = [each for each in product(range(-2, 3), repeat=2) if any(each)]
 OPEN = {(at % SIDE, at // SIDE) for at, it in enumerate(world_map().ground) if it <= Ground.PATH}
 OPEN -= set(world_map().landings)
@@ -78,10 +78,10 @@ class Crowd:
             near = [tile for dx, dy in NEAR if (tile := (x + dx, y + dy)) in OPEN]
             if not (free := [tile for tile in near if tile not in taken]):
                 continue
+            landing = world_map().landings[monsters[id].land]
             if id not in self.goals or (tick + id) % 8 == 0:
-                landing = world_map().landings[monsters[id].land]
                 self.goals[id] = [at + self.random.randint(-RANGE, RANGE) for at in landing]
-            to = min(free, key=lambda tile: dist(tile, self.goals[id]))
+            to = min(free, key=lambda it: (-min(dist(it, landing), 6), dist(it, self.goals[id])))
             taken.add(to)
             aimed = self.random.random() < AIMED_SHOTS
             await room.send(member, Walk(id, to))
@@ -107,7 +107,7 @@ async def measure(url, home, options):
         crowd = Crowd(await stack.enter_async_context(open_room(url, Pixelland, watch=True)))
         while len(crowd.owners) < options.monsters * SPARE:
             await crowd.admit(url, realm, ledger, options.per_player, stack)
-        while (playing := await crowd.play_tick(shooting=False)) < len(crowd.owners):
+        while (playing := await crowd.play_tick(shooting=False)) < options.monsters * 1.02:
             print(f"{playing} have landed", end="\r", file=sys.stderr)
 
         before, crowd.orders = read_metrics(url), 0

@@ -27,6 +27,8 @@ from channelkit_games.pixelland.rules import (
 
 LOOT: Final = 200
 NEW_LOOT_PER_TICK: Final = 2
+LOITERING_TICKS: Final = 10
+_ASIDE: Final = [(dx, dy) for dy in range(3) for dx in (0, -1, 1, -2, 2)]
 _ODDS: Final = {
     Item.BOOTS: 5,
     Item.BOW: 5,
@@ -48,6 +50,7 @@ class World:
         self._random = random
         self._grass = [at for at, ground in enumerate(self._map.ground) if ground == Ground.GRASS]
         self._queues: list[deque[int]] = [deque() for _ in range(LANDS)]
+        self._held_up = [0] * LANDS
         self._gone: list[int] = []
         self._scatter(LOOT)
 
@@ -63,8 +66,12 @@ class World:
         return deeds
 
     def end_tick(self) -> None:
-        for landing, queue in zip(self._map.landings, self._queues, strict=True):
+        for land, (landing, queue) in enumerate(zip(self._map.landings, self._queues, strict=True)):
+            self._held_up[land] = self._held_up[land] + 1 if queue else 0
+            if self._held_up[land] > LOITERING_TICKS and landing in self.standing:
+                self._push_aside(landing)
             if queue and landing not in self.standing:
+                self._held_up[land] = 0
                 id = self.standing[landing] = queue.popleft()
                 self.set_status(id, Status.ROAMING)
                 self.deeds.append(Onboarded(id))
@@ -115,6 +122,13 @@ class World:
 
     def set_status(self, id: int, status: Status) -> None:
         self.monsters[id] = replace(self.monsters[id], status=status)
+
+    def _push_aside(self, landing: Tile) -> None:
+        """So that one idle player cannot keep a whole land out."""
+        for to in ((landing[0] + dx, landing[1] + dy) for dx, dy in _ASIDE):
+            if to not in self.standing and self._map.ground[index_of(to)] <= Ground.PATH:
+                self.walk(self.standing[landing], to, arena_shut=True)
+                return
 
     def _offboard(self, id: int) -> None:
         monster = self.monsters[id]

@@ -36,6 +36,7 @@ from channelkit_games.pixelland.rules import (
     level_of,
 )
 from channelkit_games.pixelland.settings import read_settings
+from channelkit_games.pixelland.world import LOITERING_TICKS
 from tests.games.pixelland.scene import Scene
 
 LANDING = (41, 44)  # of land 0, whose gatehouse is just north; a path runs east
@@ -55,6 +56,14 @@ def test_a_monster_waits_until_its_landing_tile_is_free(scene):
     scene.act((first, Walk(1, (42, 44))))
     assert scene.world.standing == {(42, 44): 1, LANDING: 2}
     assert scene.world.deeds == [Onboarded(2)]
+
+
+def test_an_idle_monster_cannot_block_its_land(scene):
+    scene.board(1), scene.board(2)
+    for _ in range(LOITERING_TICKS):
+        assert scene.world.standing == {LANDING: 1}
+        scene.act()
+    assert scene.world.standing == {(40, 44): 1, LANDING: 2}
 
 
 def test_equipment_and_level_set_health_and_ranges(scene):
