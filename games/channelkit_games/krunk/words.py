@@ -1,5 +1,6 @@
 """Word lists: the bundled one and the players' own, each known by its Merkle root."""
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -21,10 +22,10 @@ class WordList:
 def read_words(path: Path) -> tuple[str, ...]:
     try:
         text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UsageError(f"cannot read the word list {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UsageError(f"the word list {path} is not UTF-8 text; save it as UTF-8") from None
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read the word list: {error}") from None
     words = set()
     for number, line in enumerate(text.lower().splitlines(), 1):
         for word in re.findall(r'[^\s,;"]+', line):
@@ -38,7 +39,7 @@ def read_words(path: Path) -> tuple[str, ...]:
 
 def add_list(path: str | Path) -> bytes:
     """Keeps a copy of a list, for games that outlive the file. Returns its `words` term."""
-    words = WordList(Path(path).expanduser())
+    words = WordList(Path(os.path.expanduser(path)))  # noqa: PTH111 (Path's may raise)
     copy = data_folder() / "krunk" / f"{words.set.root.hex()}.txt"
     copy.parent.mkdir(parents=True, exist_ok=True)
     draft = copy.with_suffix(".part")

@@ -49,9 +49,10 @@ def test_a_faulty_list_names_its_fault(saved, data, message):
         add_list(saved(data))
 
 
-def test_a_missing_file_is_named(tmp_path):
+@pytest.mark.parametrize("name", ["none.txt", "\0", "~nosuchuser/list.txt"])
+def test_a_missing_file_is_named(name):
     with pytest.raises(UsageError, match="cannot read the word list"):
-        add_list(tmp_path / "none.txt")
+        add_list(name)
 
 
 def test_a_list_of_ones_own_is_played_after_its_file_is_gone(saved):
