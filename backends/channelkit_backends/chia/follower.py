@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from channelkit.backend import ChannelTerms, Domain, Observation
+from channelkit.errors import BackendError
 from channelkit_backends.chia import history
 from channelkit_backends.chia.coins import ChannelCoins
 from channelkit_backends.chia.funding import check_terms
@@ -101,7 +102,12 @@ class Follower:
             for record in spent:
                 if record.spent_block_index == height:
                     solution = await self._node.solution(record)
-                    now = history.advance(coins, now, games[record.coin.name()], solution, height)
+                    game = games[record.coin.name()]
+                    try:
+                        now = history.advance(coins, now, game, solution, height)
+                    except (LookupError, ValueError):
+                        fault = f"{self._node.name} gave a spend that is not this channel's"
+                        raise BackendError(fault) from None
                     steps.append(_Step(height, header_hash, now))
         return steps
 

@@ -138,6 +138,9 @@ class Node:
             return []
         method = "get_coin_records_by_names"
         reply = await self._call(method, _CoinsReply, names=names, include_spent_coins=True)
+        found = [record.coin.name().hex() for record in reply.coin_records]
+        if len(set(found).intersection(names)) < len(found):
+            raise BackendError(f"{self.name} gave a coin that was not asked for")
         return reply.coin_records
 
     async def unspent(self, puzzle_hashes: Iterable[bytes]) -> list[Coin]:

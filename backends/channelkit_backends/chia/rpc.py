@@ -53,7 +53,7 @@ class Rpc:
             if not outcome.success:
                 raise Refusal(f"{self.name} refused {method}: {outcome.error!r:.300}")
             return json.decode(response.content, type=reply, dec_hook=_from_json)
-        except DecodeError as error:
+        except (DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise BackendError(f"{self.name} gave a malformed {method}: {error}") from None
 
     async def _post(self, method: str, request: object) -> "httpx.Response":

@@ -60,6 +60,8 @@ class Histories:
         steps = await self._steps(channel)
         if steps[0].block > final_block:  # the chain has become shorter
             steps = await self._steps(channel, forget=True)
+        if not all(step.view.is_whole for step in steps):
+            raise BackendError("the node gave malformed data")
         last_final = max(at for at, step in enumerate(steps) if step.block <= final_block)
         self._known[channel] = steps[last_final:]
         self._known.move_to_end(channel)
