@@ -13,9 +13,9 @@ STILL = Manner(bot="still")
 SHOWN = Manner(bot="still", spectators=True)
 
 
-def duel(stake=100, move_timeout=None):
+def duel(stake=100, health=20):
     """Between two `still` bots, seat a wins."""
-    return Deal(load_backend("local"), load_game("duel"), stake, {"first": "a"}, move_timeout)
+    return Deal(load_backend("local"), load_game("duel"), stake, {"first": "a", "health": health})
 
 
 def running_hub(folder, **limits):

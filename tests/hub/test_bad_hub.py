@@ -50,7 +50,10 @@ async def test_a_relay_that_tampers_only_causes_reconnections(hub, tmp_path, mon
 
     monkeypatch.setattr(relay._Leg, "forward", forward)
     monkeypatch.setattr("channelkit.transport.frames.HEARTBEAT_SECONDS", 0.5)
-    async with ann_and_bo(hub.url, tmp_path) as (ann, bo), seated(ann, bo) as (host, guest):
+    async with (
+        ann_and_bo(hub.url, tmp_path) as (ann, bo),
+        seated(ann, bo, deal=duel(health=100)) as (host, guest),
+    ):
         assert await payouts(host, guest) == (200, 0)
     assert host.report()["ended"] == "cooperative"
     assert not tricks and len(seen) > 200
@@ -72,7 +75,7 @@ async def test_without_their_hub_players_finish_on_chain(tmp_path):
         ann_and_bo(await tasks.start(run_hub), tmp_path) as (ann, bo),
         seated(ann, bo, hosts, guests) as (host, guest),
     ):
-        match = await play_a_while(host, moves=194)
+        match = await play_a_while(host, moves=34)
         [listing] = (await until(lambda: bo.matches)).values()
         assert not listing.rated  # the hub cannot read this chain
         gone = True

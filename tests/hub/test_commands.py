@@ -6,12 +6,14 @@ import pytest
 from tests.cli.running import finish, last_json, refusal, result, start
 from tests.hub.processes import ending, hub_process
 
-TERMS = ("duel", "--term", "first=a", "--me", "still", "--json")
+TERMS = ("duel", "--term", "first=a", "--term", "health=5", "--me", "still", "--json")
 
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    with hub_process(tmp_path_factory.mktemp("hub"), "--bot", "duel.still stake=50 first=a") as hub:
+    with hub_process(
+        tmp_path_factory.mktemp("hub"), "--bot", "duel.still stake=50 first=a health=5"
+    ) as hub:
         yield hub.url
 
 
@@ -39,7 +41,18 @@ def test_a_killed_player_resumes_through_the_hub(url, tmp_path, killed):
     who = {
         each: ("--ui", "web") if each == killed else ("--me", "still") for each in ("host", "guest")
     }
-    hosting = ("host", "duel", "--term", "first=a", "--hub", url, "--json", *who["host"])
+    hosting = (
+        "host",
+        "duel",
+        "--term",
+        "first=a",
+        "--term",
+        "health=5",
+        "--hub",
+        url,
+        "--json",
+        *who["host"],
+    )
     with ending(start(*hosting, home=tmp_path / "host")) as host:
         joining = ("join", host.stdout.readline(), "--yes", "--json", *who["guest"])
         with ending(start(*joining, home=tmp_path / "guest")) as guest:
