@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
+from typing import Any, ClassVar, Final, Generic, TypeVar, get_type_hints
 
 from channelkit.compiler import Rules
 from channelkit.errors import IllegalMove, UsageError
@@ -11,6 +11,8 @@ from channelkit.rules import Game, Player
 
 State = TypeVar("State")
 Move = TypeVar("Move")
+
+MAX_LISTED_MOVES: Final = 2**16
 
 _seats: dict[type, type["Seat[Any, Any]"]] = {}
 
@@ -63,6 +65,7 @@ class Seat(Generic[State, Move]):
 
     def choices(self, state: State) -> Sequence[Any]:
         """What this player may choose on their turn. By default, every legal move."""
+        _check_few_moves(self.rules)
         return [move for move in self.rules.move.values() if self.allows(state, move)]
 
     def move(self, state: State, choice: Any) -> Move:
@@ -115,11 +118,21 @@ class Seat(Generic[State, Move]):
         return after
 
     def allows(self, state: State, move: Move) -> bool:
-        try:
-            self.rules.state.encode(self.game.play(state, move, self.me).state)
-        except (IllegalMove, IndexError, ZeroDivisionError):
-            return False
-        return True
+        return self.rules.allows(self.game, state, move, self.me)
+
+
+def _check_few_moves(rules: Rules[Any, Any]) -> None:
+    if rules.move.count > MAX_LISTED_MOVES:
+        raise UsageError(
+            f"{rules.game.name} has too many possible moves to try them all; narrow the ranges in "
+            "its move, or write a Seat with choices(self, state)"
+        )
+
+
+def check_choices(rules: Rules[Any, Any]) -> None:
+    """Raises UsageError for a game in which neither a bot nor a screen could list the choices."""
+    if seat_of(rules.game).choices is Seat.choices:
+        _check_few_moves(rules)
 
 
 def _plain(value: object) -> str:

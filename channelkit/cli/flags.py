@@ -11,7 +11,7 @@ from channelkit.errors import UnknownName, UsageError
 from channelkit.play.dealing import Deal
 from channelkit.plugins import GameClass, bot_names
 from channelkit.rules import Player
-from channelkit.seat import seat_of
+from channelkit.seat import check_choices, seat_of
 
 Game = Annotated[str, Argument(help="An installed game, or the path of a .py file.")]
 GameFile = Annotated[
@@ -78,7 +78,9 @@ def read_deal(
     terms: list[str] | None,
     move_timeout: int | None,
 ) -> Deal:
-    return Deal(backend, game, stake, read_terms(game, preset, terms), move_timeout)
+    deal = Deal(backend, game, stake, read_terms(game, preset, terms), move_timeout)
+    check_choices(deal.rules)
+    return deal
 
 
 def read_terms(game: GameClass, preset: str | None, terms: list[str] | None) -> dict[str, object]:

@@ -12,8 +12,6 @@ from channelkit.errors import UsageError
 from channelkit.rules import OVER, Context, Deal, Player
 from channelkit.seat import Seat, seat_of
 
-MAX_LISTED_MOVES = 2**16  # what a game with no Seat can try, each turn, to find its legal moves
-
 
 class Inputs(NamedTuple):
     """The arguments of `Program.run`."""
@@ -73,11 +71,6 @@ class Playout:
         return sum(self.deal.stakes) - share_a if player else share_a
 
     def choices(self) -> Sequence[Any]:
-        if type(self.seat).choices is Seat.choices and self.rules.move.count > MAX_LISTED_MOVES:
-            raise UsageError(
-                f"{self.rules.game.name} has too many possible moves to try them all;"
-                " narrow the ranges in its move, or write a Seat with choices(self, state)"
-            )
         return self.seat.choices(self.state)
 
     def inputs(self, move: bytes) -> Inputs:

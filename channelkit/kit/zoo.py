@@ -11,10 +11,10 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from channelkit.compiler import compile_game
 from channelkit.kit.features import Layout, features, places
-from channelkit.kit.playout import MAX_LISTED_MOVES, Playout, Setup, deals_of, random_playout
+from channelkit.kit.playout import Playout, Setup, deals_of, random_playout
 from channelkit.plugins import GameClass, load_game
 from channelkit.rules import IntSchema, Player, TupleSchema
-from channelkit.seat import Bot, Seat, seat_of
+from channelkit.seat import MAX_LISTED_MOVES, Bot, Seat, seat_of
 
 Observation: TypeAlias = dict[str, Any]
 Policy: TypeAlias = Callable[[Observation], Any]

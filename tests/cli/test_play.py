@@ -3,6 +3,7 @@ import stat
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -156,3 +157,10 @@ def test_one_damaged_channel_spoils_no_other(home):
     assert "channel 1" in done.stderr
     assert "damaged" in done.stderr
     assert "cooperative" in done.stdout
+
+
+def test_a_game_whose_choices_cannot_be_listed_is_refused_before_funding(home, tmp_path):
+    source = (Path(__file__).parents[2] / "docs/examples/tictactoe.py").read_text()
+    (tmp_path / "wide.py").write_text(source.replace("Range(0, 8)", "Range(0, 2**20)"))
+    assert "write a Seat" in refusal("play", tmp_path / "wide.py")
+    assert result("status") == []
