@@ -43,8 +43,9 @@ async def browser(anyio_backend):
 
 @pytest.fixture
 def same_start(monkeypatch):
-    """Everybody starts in the first land, among the same loot."""
+    """Everybody starts in the first land, among the same loot, and stays until told."""
     monkeypatch.setattr("channelkit_games.pixelland.estate.INNER_LANDS", 1)
+    monkeypatch.setattr("channelkit_games.pixelland.world.LOITERING_TICKS", 1000)
     monkeypatch.setattr(Pixelland, "__init__", lambda room, _: Room.__init__(room, seed=1))
 
 
