@@ -20,8 +20,8 @@ from channelkit_games.psi2d.rules import (
     Supply,
     Tile,
 )
+from channelkit_games.psi2d.weighing import check_weight
 
-MAX_FILE_BYTES: Final = 4 * 2**20
 MAX_OBJECTS: Final = 64
 ID_BITS: Final = 2**28 - 1  # above them: flipped horizontally, vertically and diagonally
 FLIP_BITS: Final = 0b1110_0000
@@ -43,12 +43,14 @@ def read_arena(path: Path) -> Arena:
 
 def _parse(path: Path) -> TiledMap:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
+        check_weight(path)
         with warnings.catch_warnings(action="ignore"):
             return parse_map(path, "utf-8-sig")
+    except UsageError:
+        raise
     except OSError as error:
-        raise UsageError(f"{error.strerror}: {error.filename}") from error
+        reason = f"{error.strerror}: {error.filename}" if error.filename else str(error)
+        raise UsageError(reason) from error
     except KeyError as error:
         raise UsageError(f"it lacks the field {error}") from error
     except Exception as error:  # the library lets through whatever bad data causes

@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import struct
+import tracemalloc
 import zlib
 
 import pytest
@@ -98,7 +99,8 @@ def test_every_form_gives_the_same_arena(tmp_path, form, layer, tileset):
         (tmx().replace('name="Ground"', 'name="G" offsetx="4" offsety="0"'), "'G' has an offset"),
         (tmx().replace('width="4"', 'width="500"'), "the limit is 128 by 64"),
         (tmx().replace(",".join(map(str, GIDS)), '<tile gid="1"/>'), "XML layer format"),
-        (tmx("zlib").replace("zlib", "lzma"), "'Ground' is not 4 by 3"),
+        (tmx("zlib").replace("zlib", "lzma"), "'lzma' compression is unsupported"),
+        (tmx().replace(",5,", ","), "'Ground' is not 4 by 3"),
         (tmx().replace('"bush"', '"lava"'), "'lava'; choose from: air, solid"),
         (tmx().replace(",5,", ",9,"), "tile 9 is in none of its tilesets"),
         (tmx().replace("Spawn", "ammo"), "needs an object of class 'spawn'"),
@@ -117,4 +119,27 @@ def test_every_form_gives_the_same_arena(tmp_path, form, layer, tileset):
 def test_what_cannot_be_used_is_named(tmp_path, text, message):
     (tmp_path / "level").write_text(text)
     with pytest.raises(UsageError, match=message):
+        read_arena(tmp_path / "level")
+
+
+@pytest.mark.parametrize("layer", ["zlib", "gzip", "zstd"])
+def test_a_layer_is_not_unpacked_past_the_limit(tmp_path, layer):
+    huge = base64.b64encode(PACKERS[layer](bytes(32 * 2**20))).decode()
+    chunk = tag("chunk", {"x": 0, "y": 0, "width": 4, "height": 3}, huge)
+    for form, data in ((tmx, huge), (tmj, huge), (tmx, chunk)):
+        (tmp_path / "level").write_text(form(layer).replace(packed(layer), data))
+        tracemalloc.start()
+        try:
+            with pytest.raises(UsageError, match="over 4,194,304 bytes"):
+                read_arena(tmp_path / "level")
+            assert tracemalloc.get_traced_memory()[1] < 20 * 2**20
+        finally:
+            tracemalloc.stop()
+
+
+@pytest.mark.parametrize("form", [tmx, tmj])
+def test_an_external_tileset_counts_towards_the_limit(tmp_path, form):
+    (tmp_path / "big.tsx").write_text(xml_tileset() + " " * 4 * 2**20)
+    (tmp_path / "level").write_text(form(tileset="big.tsx"))
+    with pytest.raises(UsageError, match="over 4,194,304 bytes"):
         read_arena(tmp_path / "level")
