@@ -22,6 +22,7 @@ STALL_SECONDS: Final = 10  # this much of a client's inputs may arrive at once
 class Connection:
     def __init__(self, peer: Peer, gate: SignIn, kind: RoomClass, *, watching: bool) -> None:
         self._peer, self._gate = peer, gate
+        self._most_members = kind.max_members
         self._place: Venue | Tunnel | None = None
         self._requests = RateLimit(REQUESTS_PER_SECOND, REQUEST_BURST)
         rate = kind.tick_rate * kind.inputs_per_tick
@@ -52,7 +53,7 @@ class Connection:
         if not (place := self._place):
             return
         is_input = bool(data) and data[0] == frames.INPUT
-        keys = len(self._gate.keys) or 1
+        keys = min(len(self._gate.keys), self._most_members) or 1
         if len(data) > messages.MAX_MESSAGE_BYTES:
             self.visitor.dismiss(f"a message has at most {messages.MAX_MESSAGE_BYTES} bytes")
         elif not (self._inputs.allow(1 / keys) if is_input else self._requests.allow()):

@@ -194,7 +194,7 @@ class Host:
         if len(text) > messages.MAX_CHAT_LENGTH:
             reason = f"a line of chat has at most {messages.MAX_CHAT_LENGTH} characters"
             visitor.send(Refusal(seat.member.id, reason).encode())
-        elif not seat.chat.allow():
+        elif not (seat.chat.allow() and visitor.chat.allow()):
             visitor.send(Refusal(seat.member.id, "you are chatting too fast").encode())
         elif text:
             self._chat.append(Chat(seat.member, text))

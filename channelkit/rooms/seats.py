@@ -10,6 +10,10 @@ from channelkit.rooms.messages import Closed, Presence
 from channelkit.rooms.room import Member
 
 
+def _chat_limit() -> RateLimit:
+    return RateLimit(0.5, 5)
+
+
 @dataclass(eq=False, slots=True)
 class Visitor:
     """One connection, to this process or through another. Neither callback may block."""
@@ -20,6 +24,7 @@ class Visitor:
     arrived: float = 0
     heard: float = 0
     seats: "dict[int, Seat]" = field(default_factory=dict)
+    chat: RateLimit = field(default_factory=_chat_limit)  # a new seat must not be a way round it
 
     def dismiss(self, reason: str, *, retry: bool = False) -> None:
         self.send(Closed(reason, retry).encode())
@@ -32,7 +37,7 @@ class Seat:
     waiting: deque[tuple[int, int, Any]]  # order of arrival, sequence number, input
     visitor: Visitor | None = None
     away_since: float = 0
-    chat: RateLimit = field(default_factory=lambda: RateLimit(0.5, 5))
+    chat: RateLimit = field(default_factory=_chat_limit)
     warnings: RateLimit = field(default_factory=lambda: RateLimit(1, 1))
 
     def presence(self) -> Presence:
