@@ -1,7 +1,7 @@
 """The page server's guards, and the commands that a page may send."""
 
 import json
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import anyio
 import httpx
@@ -138,3 +138,22 @@ async def test_closing_the_page_is_leaving_only_when_nothing_is_at_stake(site, m
     assert waiting.cancelled_caught
     with anyio.fail_after(10):
         await until_left(site, anyio.Event())
+
+
+async def test_idle_strangers_make_way_and_an_open_page_stays(site):
+    port = int(site.origin.rpartition(":")[2])
+    async with link(site, {"ticket": ticket_of(site)}) as page, AsyncExitStack() as stack:
+        await our_turn(page)
+        idle = [
+            await stack.enter_async_context(await anyio.connect_tcp("127.0.0.1", port))
+            for _ in range(server.MAX_STRANGERS + 8)
+        ]
+        for stranger in idle[:8]:
+            with (
+                anyio.fail_after(10),
+                pytest.raises((anyio.EndOfStream, anyio.BrokenResourceError)),
+            ):
+                await stranger.receive()
+        async with link(site, {"ticket": ticket_of(site)}) as another:
+            await our_turn(another)
+        assert await refusal_of(page, 1, {"type": "resign"}) is None

@@ -1,7 +1,7 @@
 """A hub's lobby in the browser. Only this process talks to the hub, never the page."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_type_hints
 
@@ -213,7 +213,13 @@ class LobbyScene(Scene):
             self._site.changed()
 
     async def _play(self, meeting: AbstractAsyncContextManager[Sitting]) -> None:
-        async with meeting as sitting:
+        async with AsyncExitStack() as stack:
+            try:
+                sitting = await stack.enter_async_context(meeting)
+            except anyio.get_cancelled_exc_class():
+                if self.committed:
+                    self._site.announce("A deposit may have been made; run `channelkit resume`.")
+                raise
             self._update(committed=True)
             await show_match(self._site, sitting, "Lobby")
             self._note = outcome(sitting.channel)

@@ -180,7 +180,11 @@ async def show_match(site: Site, sitting: Sitting, exit_label: str) -> None:
     """Show a sitting on a site that has other scenes, until it has paid and the person leaves."""
     async with presenting(sitting) as presenter:
         site.show(MatchScene(site, presenter, exit_label))
-        await until_left(site, presenter.left, needed=lambda: presenter.at_stake)
+        try:
+            await until_left(site, presenter.left, needed=lambda: presenter.at_stake)
+        finally:
+            if presenter.at_stake:  # Ctrl+C, a halted channel, or a rematch called off
+                site.announce(presenter.leaving[1])
 
 
 async def run_web(sitting: Sitting, announce: Announce = say) -> None:

@@ -1,6 +1,8 @@
 """Running a site on loopback."""
 
+import asyncio
 import socket
+from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
@@ -8,11 +10,13 @@ from typing import Final
 
 import anyio
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from channelkit.tasks import background_tasks
 from channelkit.ui.web.site import HOST, Site
 
 MAX_MESSAGE_BYTES: Final = 16 * 1024
+MAX_STRANGERS: Final = 64  # connections that have not shown the secret
 RELOAD_SECONDS: Final = 5  # a page that has been gone for longer was closed
 POLL_SECONDS: Final = 0.05
 
@@ -31,6 +35,25 @@ class _Server(uvicorn.Server):
             await self.serve([listener])
 
 
+def _doorman(site: Site) -> type[asyncio.Protocol]:
+    """Other local users must not use up the file descriptors that defending a channel needs.
+
+    The oldest stranger makes way, so that idle ones cannot keep the player out either.
+    """
+    newest: deque[asyncio.Transport] = deque()
+
+    class Doorman(H11Protocol):
+        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+            super().connection_made(transport)
+            newest.append(transport)
+            if len(newest) > MAX_STRANGERS:
+                oldest = newest.popleft()
+                if oldest.get_extra_info("peername") not in [page.address for page in site.pages]:
+                    oldest.abort()
+
+    return Doorman
+
+
 @asynccontextmanager
 async def open_site(announce: Announce = say) -> AsyncIterator[Site]:
     """Serve on a free port, and announce the link. Give the site a scene with `show`."""
@@ -39,6 +62,8 @@ async def open_site(announce: Announce = say) -> AsyncIterator[Site]:
         site = Site(listener.getsockname()[1], announce)
         config = uvicorn.Config(
             site.app,
+            backlog=MAX_STRANGERS // 2,
+            http=_doorman(site),
             lifespan="off",
             log_config=None,
             log_level="error",

@@ -81,7 +81,7 @@ class Site:
         self.scene: Scene | None = None
         self.pages: list[Page] = []
         self.visited = False
-        self._announce = announce
+        self.announce = announce
         self._ticket = token_urlsafe(24)
         self._key = token_urlsafe(32)
         self._files = {f"/static/{each.name}": each for each in STATIC.iterdir()}
@@ -158,7 +158,7 @@ class Site:
         if not compare_digest(greeting.ticket.encode(), self._ticket.encode()):
             return False
         self._ticket = token_urlsafe(24)
-        self._announce(f"The page is open. A link works once; another browser can use {self.url}")
+        self.announce(f"The page is open. A link works once; another browser can use {self.url}")
         return True
 
 
@@ -167,6 +167,7 @@ class Page:
 
     def __init__(self, site: Site, socket: WebSocket) -> None:
         self.stale = anyio.Event()
+        self.address = socket.client
         self._site = site
         self._socket = socket
         self._answer: dict[str, Any] | None = None
