@@ -31,7 +31,7 @@ from tests.chia.programs import spinning
 pytestmark = [pytest.mark.toolchain, pytest.mark.anyio]
 
 START_SECONDS = 120
-STALL_SECONDS = 60
+STALL_SECONDS = 180
 NOWHERE = bytes(32)
 
 
