@@ -21,6 +21,7 @@ from channelkit.tasks import background_tasks
 MAX_MATCHES: Final = 64
 """Of one bot at a time."""
 _REMATCH_SECONDS: Final = 60
+_RESTART_SECONDS: Final = 5
 
 log = logging.getLogger("channelkit.hub")
 
@@ -82,11 +83,19 @@ async def lobby_bots(url: str, home: Path, bots: Sequence[str]) -> AsyncIterator
     for each in bots:
         read_bot(each)
     command = [sys.executable, "-m", __name__, url, str(home), *bots]
-    # It ends when its standard input does, which is so even if this process is killed.
-    async with await anyio.open_process(
-        command, stdout=subprocess.DEVNULL, stderr=None, start_new_session=True
-    ):
+    async with background_tasks() as tasks:
+        tasks.start_soon(_keep_running, command)
         yield
+
+
+async def _keep_running(command: list[str]) -> None:
+    while True:
+        # It ends when its standard input does, which is so even if this process is killed.
+        async with await anyio.open_process(
+            command, stdout=subprocess.DEVNULL, stderr=None, start_new_session=True
+        ) as process:
+            log.warning("The bots' process ended with status %s", await process.wait())
+        await anyio.sleep(_RESTART_SECONDS)
 
 
 async def _main(url: str, home: str, bots: list[str]) -> None:

@@ -239,8 +239,11 @@ class HubClient(Session):
         async with background_tasks() as tasks:
             tasks.start_soon(keep_advertising)
             tasks.start_soon(withdraw_on_arrival)
-            with door.patience, suppress(*_FELL_THROUGH):
-                return await meeting.host(door, offer, deal)
+            try:
+                with door.patience:
+                    return await meeting.host(door, offer, deal)
+            except _FELL_THROUGH as error:
+                meeting.check_retry_is_free(error)
         return None
 
 
@@ -249,7 +252,8 @@ async def _try_to_join(meeting: Meeting, offer: Offer) -> HubSitting | None:
         return await meeting.join(offer, offer.code) if offer.code else None
     except TermsDeclined:
         raise
-    except _FELL_THROUGH:
+    except _FELL_THROUGH as error:
+        meeting.check_retry_is_free(error)
         await anyio.sleep(_SEEK_SECONDS)
         return None
 

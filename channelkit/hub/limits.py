@@ -29,6 +29,7 @@ class Limits(BaseModel):
     matches_per_player: PositiveInt = 64
     relay_bytes_per_second: PositiveInt = 16 * 1024 * 1024
     ledger_requests_per_second: PositiveInt = 200
+    ledger_written_bytes_per_second: PositiveInt = 2048
     broadcast_bytes: PositiveInt = 16 * 1024 * 1024
 
 

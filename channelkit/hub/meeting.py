@@ -31,6 +31,7 @@ from channelkit.transport.secure import Door
 
 THINKING_SECONDS: Final = 120
 """How long a guest may hold the seat before agreeing to the terms."""
+PLAY_MONEY: Final = "local"
 _ANSWER_SECONDS: Final = 12
 _RETURN_SECONDS: Final = 5
 _PARTING_SECONDS: Final = 5
@@ -225,6 +226,14 @@ class Meeting:
         with anyio.move_on_after(_PARTING_SECONDS):
             for reported in self._reported[: len(settled)]:
                 await reported.wait()
+
+    def check_retry_is_free(self, error: Exception) -> None:
+        """Each funding that falls through may cost fees and lock the stake for a while.
+
+        Strangers could do that to us without end, so only play money is offered again unasked.
+        """
+        if self._funding and self._client.backend.name != PLAY_MONEY:
+            raise Declined(f"{error}. Trying again may cost fees, so it is left to you")
 
     def _set_funding(self, funding: bool) -> None:
         if funding != self._funding:
