@@ -26,6 +26,8 @@ from channelkit.protocol.patience import check_patience, wants_potato
 from channelkit.protocol.potato import advance, receive_pass, send_pass
 from channelkit.protocol.record import ChannelRecord, Playing
 
+SLASH_SLACK_BYTES = 256
+
 
 class Session:
     def __init__(
@@ -104,15 +106,16 @@ class Session:
     def _refuse(self, violation: Violation) -> None:
         record = self.record
         record.violated = self.context.changed = True
-        if isinstance(violation, FalseMove) and self._fits_chain(violation.evidence.record):
+        if isinstance(violation, FalseMove) and self._is_cheap_to_publish(violation.evidence.record):
             record.accusation = violation.evidence
         self.context.listener.violated(violation)
         self.context.stop(f"the opponent broke the protocol: {violation}", for_good=True)
 
-    def _fits_chain(self, move: MoveRecord) -> bool:
-        largest_state = self.context.programs[move.before.setup.program].max_state_size
-        largest_move = self.context.limits.max_move_bytes
-        return len(move.move) <= largest_move and len(move.after.state) <= largest_state
+    def _is_cheap_to_publish(self, move: MoveRecord) -> bool:
+        """The accuser pays for every byte, so a bloated move is refused but not slashed."""
+        program = self.context.programs[move.before.setup.program]
+        largest = min(program.max_move_size + SLASH_SLACK_BYTES, self.context.limits.max_move_bytes)
+        return len(move.move) <= largest and len(move.after.state) <= program.max_state_size
 
     def _receive_sync(self, sync: wire.Sync) -> None:
         context, record = self.context, self.record

@@ -1,4 +1,6 @@
-from channelkit.backend import Phase, SignedState
+import pytest
+
+from channelkit.backend import MoveRecord, Phase, SignedState
 from channelkit.backend import submissions as ask
 from channelkit.protocol import messages as wire
 from channelkit.protocol.record import Ending
@@ -178,3 +180,16 @@ def test_an_old_copy_learns_from_the_chain_that_it_is_behind(playing):
     # With the opponent gone for good, the player may choose the epoch's first state.
     playing.a.session.dispute()
     assert playing.settle() == (960, 1_040)
+
+
+@pytest.mark.parametrize(("padding", "slashed"), [(1, True), (4_000, False)])
+def test_a_bloated_false_move_is_refused_but_not_paid_for(playing, padding, slashed):
+    playing.play(3)
+    (game,) = playing.b.record.games.values()
+    true = playing.b.session.judge(game, b"\x01")
+    playing.b.session.play(MoveRecord(true.before, true.move + bytes(padding), true.after))
+    playing.wait(1)
+    playing.b.online = False
+    assert playing.a.record.violated
+    assert playing.settle() == (1_030, 970)
+    assert ("Slash" in playing.a.kinds_submitted()) is slashed

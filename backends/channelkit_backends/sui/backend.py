@@ -41,7 +41,7 @@ class Chain(Protocol):
 
 def require_extra() -> None:
     if not (find_spec("pysui") and find_spec("sui_sandbox")):
-        raise BackendError("the sui backend needs its extra: pip install 'channelkit[sui]'")
+        raise BackendError("the sui backend needs its extra: pip install '.[sui]'")
 
 
 class SuiAccount(Account):

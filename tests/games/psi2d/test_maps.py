@@ -8,7 +8,7 @@ import tracemalloc
 import zlib
 
 import pytest
-import zstd
+from backports import zstd
 
 from channelkit.errors import UsageError
 from channelkit_games.psi2d.levels import Pickup
