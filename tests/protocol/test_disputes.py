@@ -182,8 +182,8 @@ def test_an_old_copy_learns_from_the_chain_that_it_is_behind(playing):
     assert playing.settle() == (960, 1_040)
 
 
-@pytest.mark.parametrize(("padding", "slashed"), [(1, True), (4_000, False)])
-def test_a_bloated_false_move_is_refused_but_not_paid_for(playing, padding, slashed):
+@pytest.mark.parametrize(("padding", "slashed", "paid"), [(1, True, 1_050), (4_000, False, 1_040)])
+def test_a_bloated_false_move_is_refused_but_not_paid_for(playing, padding, slashed, paid):
     playing.play(3)
     (game,) = playing.b.record.games.values()
     true = playing.b.session.judge(game, b"\x01")
@@ -191,5 +191,5 @@ def test_a_bloated_false_move_is_refused_but_not_paid_for(playing, padding, slas
     playing.wait(1)
     playing.b.online = False
     assert playing.a.record.violated
-    assert playing.settle() == (1_030, 970)
+    assert playing.settle() == (paid, 2_000 - paid)
     assert ("Slash" in playing.a.kinds_submitted()) is slashed
