@@ -6,10 +6,11 @@ import pytest
 from playwright.async_api import expect
 
 from channelkit.rooms import Room
+from channelkit.tasks import background_tasks
 from channelkit.ui import open_site
 from channelkit_games.pixelland.player import open_player
 from channelkit_games.pixelland.room import Pixelland
-from channelkit_games.pixelland.rules import Item, Status
+from channelkit_games.pixelland.rules import DUEL_POINTS, Item, Status
 from channelkit_games.pixelland.scene import show_world
 from tests.games.pixelland.online import eventually, nearest_loot, open_world
 from tests.ui.browser import DESKTOP, PHONE, button, duel_turn, open_chromium, visiting
@@ -106,25 +107,29 @@ async def test_two_players_shoot_loot_and_duel_while_a_third_watches(browser, tm
             await button(page, "Fight").click()
         await expect(watcher.locator(".fighters")).to_contain_text("1 ♥")
 
-        # Both stand still, and Bob shoots wide.
-        async def fight(page, **how):
+        # Both stand still and shoot straight, so the coin flip decides.
+        async def fight(page, tap):
             while True:
-                await duel_turn(page, **how)
+                await duel_turn(page, tap=tap)
 
-        async with anyio.create_task_group() as fighters:
-            fighters.start_soon(lambda: fight(anns))
-            fighters.start_soon(lambda: fight(bobs, shot=(0, 1), tap=True))
+        pages = {ann: anns, bob: bobs}
+        scores = {each: monster_of(each).score for each in pages}
+        async with background_tasks() as fighters:
+            fighters.start_soon(fight, anns, False)
+            fighters.start_soon(fight, bobs, True)
             await until(ann, lambda: not ann.fight)
-            fighters.cancel_scope.cancel()
-        assert [await each.estate.account.balance() for each in (ann, bob)] == [200, 0]
+        paid = {await each.estate.account.balance(): each for each in pages}
+        assert sorted(paid) == [0, 200]
 
-        await button(anns, "Back to the world").click()
-        await expect(anns.locator(".doing")).to_have_text("Roaming")
-        score = monster_of(ann).score
-        await expect(watcher.locator(".ranking li").first).to_have_text(f"<b>Ann</b>{score}")
+        winner = paid[200]
+        score = scores[winner] + DUEL_POINTS
+        await button(pages[winner], "Back to the world").click()
+        await expect(pages[winner].locator(".doing")).to_have_text("Roaming")
+        best = watcher.locator(".ranking li").first
+        await expect(best).to_have_text(f"{winner.member.name}{score}")
 
         async def written_back():
-            return (await ann.estate.realm.character(min(ann.mine))).score == score > 25
+            return (await winner.estate.realm.character(min(winner.mine))).score == score
 
         await eventually(written_back)
 
