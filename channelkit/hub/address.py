@@ -35,6 +35,8 @@ def read_url(typed: str) -> str:
         parts = urlsplit(text if "://" in text else f"http://{text}")
         if not parts.hostname or parts.username or parts.query or len(text.split()) > 1:
             raise ValueError
+        if not text.isprintable():
+            raise ValueError
         parts.hostname.encode("idna")
         port = f":{parts.port}" if parts.port else ""
         place = authority(parts.hostname, None) + port + parts.path.rstrip("/")
