@@ -79,7 +79,8 @@ def _line_of(error: Exception, path: Path) -> int | None:
 
 def _bots(game: GameClass) -> dict[str, EntryPoint]:
     """A bot's entry point is named `GAME.BOT`. A game also has the bots of its base classes."""
-    prefixes = [f"{base.name}." for base in reversed(game.__mro__) if "name" in vars(base)]
+    names = (vars(base).get("name") for base in reversed(game.__mro__))
+    prefixes = [f"{name}." for name in names if name]
     return {
         name.removeprefix(prefix): entry
         for prefix in prefixes

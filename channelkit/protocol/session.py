@@ -106,7 +106,9 @@ class Session:
     def _refuse(self, violation: Violation) -> None:
         record = self.record
         record.violated = self.context.changed = True
-        if isinstance(violation, FalseMove) and self._is_cheap_to_publish(violation.evidence.record):
+        if isinstance(violation, FalseMove) and self._is_cheap_to_publish(
+            violation.evidence.record
+        ):
             record.accusation = violation.evidence
         self.context.listener.violated(violation)
         self.context.stop(f"the opponent broke the protocol: {violation}", for_good=True)
