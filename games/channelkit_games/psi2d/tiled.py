@@ -5,7 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Final
 
+from backports import zstd
 from pytiled_parser import Layer, LayerGroup, ObjectLayer, TiledMap, TileLayer, parse_map
+from pytiled_parser.parsers.json import layer as json_layers
+from pytiled_parser.parsers.tmx import layer as tmx_layers
 from pytiled_parser.tiled_object import Tile as TileObject
 from pytiled_parser.tiled_object import TiledObject
 
@@ -28,6 +31,9 @@ FLIP_BITS: Final = 0b1110_0000
 TILES: Final = {tile.name.lower(): tile for tile in Tile}
 SUPPLIES: Final = {supply.name.lower(): supply for supply in Supply}
 SPAWN: Final = "spawn"
+
+# The parser's own choice of Zstandard library lacks wheels for some platforms.
+vars(json_layers)["zstd"] = vars(tmx_layers)["zstd"] = zstd
 
 
 def read_arena(path: Path) -> Arena:
