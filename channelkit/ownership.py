@@ -118,12 +118,19 @@ class Realm(ABC):
     async def written(self, journal: bytes) -> Written: ...
 
     @abstractmethod
+    async def quote(
+        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed], attempt: int = 0
+    ) -> int:
+        """The most real money that this `write_back` may cost, in `Backend.fee_unit`."""
+
+    @abstractmethod
     async def write_back(
-        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed]
+        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed], attempt: int = 0
     ) -> None:
         """Apply all the deeds, if the chain has exactly `first` of this journal's; else none.
 
         So a repeat is harmless. A deed for an unknown character is counted and has no effect.
+        Each later `attempt` offers a higher fee, and replaces one that is stuck.
         """
 
 

@@ -57,8 +57,13 @@ class LocalRealm(Realm):
         final = await self._read(int, "written", journal)
         return Written(await self._read(int, "written", journal, final=False) or 0, final or 0)
 
+    async def quote(
+        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed], attempt: int = 0
+    ) -> int:
+        return 0
+
     async def write_back(
-        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed]
+        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed], attempt: int = 0
     ) -> None:
         await self._send(admin, realms.WriteBack(journal, first, tuple(deeds)))
 

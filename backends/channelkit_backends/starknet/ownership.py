@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Final, Self, TypeVar
 
 from msgspec import ValidationError, convert
+from starknet_py.net.client_models import Call
 
 from channelkit.backend import Account, Backend
 from channelkit.errors import BackendError
@@ -26,6 +27,7 @@ from channelkit_backends.starknet.account import StarknetAccount
 from channelkit_backends.starknet.backend import StarknetBackend
 from channelkit_backends.starknet.classes import CompiledClass
 from channelkit_backends.starknet.connection import Connection
+from channelkit_backends.starknet.costs import FRI_PER_FEE_UNIT
 from channelkit_backends.starknet.deployment import deploy
 from channelkit_backends.starknet.felts import Felts
 from channelkit_backends.starknet.node import call_to
@@ -97,11 +99,30 @@ class StarknetRealm(Realm):
         latest = await self._connection.node.read(call_to(self._address, "written", name))
         return Written(Felts(latest).one(64), final.one(64))
 
+    async def quote(
+        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed], attempt: int = 0
+    ) -> int:
+        assert isinstance(admin, StarknetAccount)
+        if admin.play_money:
+            return 0
+        draft = await admin.wallet._draft([self._writing(journal, first, deeds)])
+        priced = await admin.wallet._priced(draft, attempt)
+        bounds = priced.resource_bounds
+        resources = bounds.l1_gas, bounds.l1_data_gas, bounds.l2_gas
+        fri = sum(each.max_amount * each.max_price_per_unit for each in resources)
+        return -(-(fri + priced.tip * bounds.l2_gas.max_amount) // FRI_PER_FEE_UNIT)
+
     async def write_back(
-        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed]
+        self, admin: Account, journal: bytes, first: int, deeds: Sequence[Deed], attempt: int = 0
     ) -> None:
+        assert isinstance(admin, StarknetAccount)
+        sent = await admin.wallet.send([self._writing(journal, first, deeds)], attempt)
+        await admin.wallet.wait(sent)
+
+    def _writing(self, journal: bytes, first: int, deeds: Sequence[Deed]) -> Call:
         flat = [felt for deed in deeds for felt in (deed.character, *_outcome(deed))]
-        await self._send(admin, "write_back", int.from_bytes(journal), first, len(deeds), *flat)
+        name = int.from_bytes(journal)
+        return call_to(self._address, "write_back", name, first, len(deeds), *flat)
 
     async def _send(self, account: Account, function: str, *calldata: int) -> None:
         assert isinstance(account, StarknetAccount)

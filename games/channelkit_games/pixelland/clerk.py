@@ -8,6 +8,7 @@ import anyio
 from channelkit import BackendError, Declined
 from channelkit.backend import Backend
 from channelkit.ownership import Character, Realm
+from channelkit_games.pixelland.budget import Budget
 from channelkit_games.pixelland.journal import Journal
 from channelkit_games.pixelland.messages import Answered, Equip, Inquiry, Refitted, Signal
 from channelkit_games.pixelland.rules import Item, Status
@@ -25,11 +26,13 @@ class Clerk:
         backend: Backend,
         realm: Realm,
         journal: Journal,
+        budget: Budget,
         world: World,
         signal: Callable[[Signal], object],
     ) -> None:
         self._realm = realm
         self._journal = journal
+        self._budget = budget
         self._world = world
         self._signal = signal
         self._patience = backend.limits.finality_seconds + SPARE_SECONDS
@@ -64,6 +67,8 @@ class Clerk:
                 return True
             if row := self._world.monsters.get(id):
                 ready = row.status < Status.DEAD
+            elif self._budget.exhausted:
+                raise Declined("this world has spent today's fees; come back after 00:00 UTC")
             else:
                 ready = up_to_date and mark == self._journal.mark(id)
             if ready:

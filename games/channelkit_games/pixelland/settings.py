@@ -19,6 +19,8 @@ class Settings(BaseModel, extra="forbid", frozen=True, str_strip_whitespace=True
     backend: Annotated[str, StringConstraints(to_lower=True)] = "local"
     admin: str = "pixelland"
     """The account that writes back."""
+    daily_fees: Annotated[int, Field(ge=0, lt=2**63)] = 10_000
+    """The most real money that it spends on that in a day, in the backend's unit for fees."""
     stake: Annotated[int, Field(ge=1, lt=2**63)] = 100
     health: Annotated[int, Field(ge=1, le=255)] = 3
 

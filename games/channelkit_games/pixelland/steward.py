@@ -14,6 +14,7 @@ from channelkit.hub import Hub
 from channelkit.ownership import load_realm
 from channelkit.rooms import Backstage
 from channelkit.tasks import background_tasks
+from channelkit_games.pixelland.budget import Budget
 from channelkit_games.pixelland.clerk import Clerk
 from channelkit_games.pixelland.journal import Journal
 from channelkit_games.pixelland.marshal import Marshal
@@ -39,10 +40,13 @@ async def serve(backstage: Backstage, world: World) -> None:
     kind = load_realm(type(backend))
     realm = await _patiently(lambda: kind.found(backend, admin))
     name = sha256(realm.origin + realm.id).hexdigest()[:16]
-    with closing(Journal(hub.home / f"pixelland-{name}.sqlite")) as journal:
-        scribe = Scribe(realm, admin, journal, backend.poll_seconds)
+    with (
+        closing(Journal(hub.home / f"pixelland-{name}.sqlite")) as journal,
+        closing(Budget(hub.home / f"fees-pixelland-{name}.sqlite", settings.daily_fees)) as budget,
+    ):
+        scribe = Scribe(realm, admin, journal, budget, backend.poll_seconds)
         await _patiently(scribe.offboard_strays)
-        clerk = Clerk(backend, realm, journal, world, backstage.signal)
+        clerk = Clerk(backend, realm, journal, budget, world, backstage.signal)
         deal = arena_deal(backend.name, settings.stake, settings.health)
         marshal = Marshal(hub, deal, backstage.signal)
         backstage.before_publishing(lambda: scribe.record(world.take_deeds()))

@@ -27,6 +27,7 @@ from channelkit.ownership import (
 from channelkit_backends.local import Ledger, LocalBackend, realms
 from channelkit_backends.local.node import EmbeddedNode
 from channelkit_backends.local.remote import RemoteNode, answer
+from channelkit_games.pixelland.budget import Budget
 from channelkit_games.pixelland.journal import Journal
 from channelkit_games.pixelland.scribe import Scribe
 
@@ -133,7 +134,7 @@ async def test_a_crash_beside_a_write_back_repeats_and_loses_nothing(chain, tmp_
     owner, id = await chain.newcomer()
 
     class Crashing:
-        written = chain.realm.written
+        written, quote = chain.realm.written, chain.realm.quote
 
         async def write_back(self, *arguments):
             if sent:
@@ -141,11 +142,11 @@ async def test_a_crash_beside_a_write_back_repeats_and_loses_nothing(chain, tmp_
             raise Crash
 
     with closing(Journal(tmp_path / "journal")) as journal, pytest.raises(Crash):
-        scribe = Scribe(Crashing(), chain.admin, journal, 0)
+        scribe = Scribe(Crashing(), chain.admin, journal, Budget(None, 0), 0)
         scribe.record([Onboarded(id), *[Collected(id, 4)] * (MAX_DEEDS + 5)])
         await scribe.catch_up()
     with closing(Journal(tmp_path / "journal")) as journal:
-        scribe = Scribe(chain.realm, chain.admin, journal, 0)
+        scribe = Scribe(chain.realm, chain.admin, journal, Budget(None, 0), 0)
         await scribe.offboard_strays()
         await scribe.catch_up()
         assert journal.batch(0) == journal.aboard() == []
@@ -162,8 +163,30 @@ async def test_deeds_in_an_abandoned_block_count_for_nothing_and_are_sent_again(
     assert await chain.realm.written(journal.name) == Written(latest=1, final=0)
     assert await chain.items(owner) == {}
     await chain.backend.sandbox.reorganise(checkpoint)
-    await Scribe(chain.realm, chain.admin, journal, 0).catch_up()
+    await Scribe(chain.realm, chain.admin, journal, Budget(None, 0), 0).catch_up()
     assert await chain.items(owner) == {2: 1}
+
+
+async def test_a_quote_covers_the_fee_and_both_rise_with_each_attempt(chain, monkeypatch):
+    realm, admin = chain.realm, chain.admin
+    deeds = [Onboarded((await chain.newcomer())[1])]
+    assert await realm.quote(admin, urandom(16), 0, deeds) == 0  # play money
+    if chain.backend.name == "local":
+        return
+    from channelkit_backends.starknet.costs import FRI_PER_FEE_UNIT
+    from channelkit_backends.starknet.settings import STRK
+
+    monkeypatch.setattr(admin, "play_money", False)
+    balance = partial(admin.connection.balance, STRK, admin.wallet.address)
+    await realm.write_back(admin, urandom(16), 0, deeds)  # so that the next two do the same work
+    quotes, fees = [], []
+    for attempt in (0, 5):
+        batch, before = (admin, urandom(16), 0, deeds, attempt), await balance()
+        quotes.append(await realm.quote(*batch) * FRI_PER_FEE_UNIT)
+        await realm.write_back(*batch)
+        fees.append(before - await balance())
+    assert 0 < fees[0] < fees[1] <= quotes[1]
+    assert fees[0] <= quotes[0] < quotes[1]
 
 
 async def test_the_ledger_takes_a_call_once_and_from_its_signer_only():
