@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Final
 
-from msgspec import Struct, json
+from msgspec import Struct, json, msgpack
 
 from channelkit.backend import (
     ChannelTerms,
@@ -15,6 +15,7 @@ from channelkit.backend import (
     Verdict,
     digest,
 )
+from channelkit.backend.signed import U32
 from channelkit.protocol.messages import Pass
 from channelkit.protocol.record import ChannelRecord, Settlement
 from channelkit.rules import Player
@@ -49,7 +50,7 @@ class Ruled(_Line, frozen=True):
 
 class Ended(_Line, frozen=True):
     settlement: Settlement | None
-    epoch: int
+    epoch: U32
     their_close: bytes
 
 
@@ -63,7 +64,17 @@ Entry = Passed | Refereed | Ruled
 Line = Opened | Entry | Ended | Signed
 
 encode_line: Final = json.Encoder().encode
-decode_line: Final = json.Decoder(Line).decode
+_decode_line: Final = json.Decoder(Line).decode
+
+
+def decode_line(row: bytes) -> Line:
+    """Raises DecodeError or ValueError."""
+    line: Line = _decode_line(row)
+    try:
+        msgpack.encode(line)  # amounts rely on its limit of 64 bits, which JSON lacks
+    except OverflowError:
+        raise ValueError("a number is too large") from None
+    return line
 
 
 def transcript_digest(channel: bytes, lines: Iterable[bytes]) -> bytes:
