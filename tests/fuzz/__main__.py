@@ -53,7 +53,12 @@ class Campaign:
 
     def mutate(self, case, max_size, seed):
         (decoder, _, data), random = self.split(case), Random(seed)
-        if random.random() < 0.5:
+        if random.random() < 0.05:  # libFuzzer would starve a decoder whose seeds are large
+            index = random.randrange(len(self.decoders))
+            decoder = self.decoders[index]
+            scene = random.randrange(min(len(decoder.seeds), 256))
+            case, data = bytes([index, scene]), decoder.seeds[scene]
+        elif random.random() < 0.5:
             return atheris.Mutate(case, max_size)
         return (case[:2] + decoder.damage(data, random))[:max_size]
 

@@ -51,6 +51,7 @@ FINDINGS = {
     "starknet/event/an award past 64 bits": with_huge_award,
     "rules/term/a krunk list with a null in its name": replacing(b"^[0-9a-f]{54}$", b"\0"),
     "text/configuration/deep brackets": replacing(b".+", b"a = " + b"[" * 3_000),
+    "hub/url/control characters": replacing(b".+", "\0\v\ufeff".encode()),
     "maps/json_map/a place that is not a number": replacing(b'0, "x": 0', b'0, "x": NaN'),
     "maps/json_map/a width that is an object": with_json(width={}),
     "maps/json_map/a tile's width in words": with_json(tilewidth="x"),

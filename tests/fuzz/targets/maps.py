@@ -1,6 +1,9 @@
 """A map gives an arena whose places lie inside its level, or a UsageError."""
 
 import json
+import struct
+import zlib
+from base64 import b64encode
 from pathlib import Path
 from unittest.mock import patch
 
@@ -71,8 +74,11 @@ def in_attributes(data, random):
 
 def decoders():
     as_json = json.dumps(JSON_MAP).encode()
+    tiles = b64encode(zlib.compress(struct.pack("<4I", 0, 0, 1, 1)))
+    packed = b'"%s", "encoding": "base64", "compression": "zlib"' % tiles
+    seeds = [as_json, as_json.replace(b"[0, 0, 1, 1]", packed)]
     return [
         Decoder("tmx", lambda data: arena("map.tmx", data), [MAP], in_attributes),
         Decoder("tileset", lambda data: arena("map.tmx", MAP, data), [TILESET], in_attributes),
-        Decoder("json_map", lambda data: arena("map.tmj", data), [as_json], in_json),
+        Decoder("json_map", lambda data: arena("map.tmj", data), seeds, in_json),
     ]
