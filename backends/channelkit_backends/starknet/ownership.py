@@ -105,8 +105,7 @@ class StarknetRealm(Realm):
         assert isinstance(admin, StarknetAccount)
         if admin.play_money:
             return 0
-        draft = await admin.wallet._draft([self._writing(journal, first, deeds)])
-        priced = await admin.wallet._priced(draft, attempt)
+        priced = await admin.wallet.price([self._writing(journal, first, deeds)], attempt)
         bounds = priced.resource_bounds
         resources = bounds.l1_gas, bounds.l1_data_gas, bounds.l2_gas
         fri = sum(each.max_amount * each.max_price_per_unit for each in resources)

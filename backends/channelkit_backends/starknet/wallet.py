@@ -68,7 +68,7 @@ class Wallet:
         oldest of them, since that is the one that holds up the rest.
         """
         async with self._sending:
-            draft = await self._priced(await self._draft(calls), attempt)
+            draft = await self.price(calls, attempt)
             last_nonce = draft.nonce + (0 if attempt else _MOST_WAITING)
             while True:
                 try:
@@ -130,6 +130,10 @@ class Wallet:
         with self.node.asking() as client:
             sent = await client.deploy_account(signed)
         await self.wait(sent.transaction_hash)
+
+    async def price(self, calls: Sequence[Call], attempt: int) -> InvokeV3:
+        """The unsigned transaction, with the fee bounds that this attempt would offer."""
+        return await self._priced(await self._draft(calls), attempt)
 
     async def _draft(self, calls: Sequence[Call]) -> InvokeV3:
         calldata = [len(calls)]
