@@ -106,7 +106,7 @@ async def test_a_failing_screen_gives_way_to_the_generic_one(monkeypatch):
     monkeypatch.setattr(DuelScreen, "draw", lambda *_: 1 / 0)
     async with terminal("still", size=255, first="a") as screen:
         await screen.shows("Choice 1 of 585,225")
-        assert "ZeroDivisionError" in screen.text
+        await screen.shows("ZeroDivisionError")
 
 
 @pytest.mark.parametrize("game", ["battleship", "calpoker", "krunk", "spacepoker"])
