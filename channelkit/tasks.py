@@ -1,12 +1,21 @@
-"""Task groups whose errors can be caught by their own type."""
+"""Task groups whose errors can be caught by their own type, and calls from outside a task."""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from contextvars import Context, copy_context
 
 import anyio
+import sniffio
 from anyio.abc import TaskGroup
 
 from channelkit.errors import ChannelkitError
+
+
+def callback_context() -> Context:
+    """A context in which the event loop's callbacks may use anyio, which looks for a task."""
+    context = copy_context()
+    context.run(sniffio.current_async_library_cvar.set, "asyncio")
+    return context
 
 
 @asynccontextmanager

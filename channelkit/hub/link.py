@@ -1,14 +1,17 @@
 """Playing through a hub's relay. The link inside is the same pinned TLS as over TCP."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
 from hashlib import sha256
 from os import urandom
 from typing import Any, Final, Self
 
 import anyio
-from anyio.abc import ByteStream, TaskGroup
+from anyio.abc import TaskGroup
 from websockets.asyncio.client import ClientConnection
+from websockets.asyncio.connection import broadcast
 from websockets.exceptions import ConnectionClosed
 
 from channelkit.backend import Backend, Settings
@@ -16,7 +19,7 @@ from channelkit.errors import LinkError
 from channelkit.hub.address import HubAddress, link_errors
 from channelkit.tasks import background_tasks
 from channelkit.transport import Endpoint
-from channelkit.transport.frames import DROPPED
+from channelkit.transport.link import Link
 from channelkit.transport.secure import HANDSHAKE_SECONDS, Answerer, Door, Guest
 
 # The first message on a relay socket is one of these and then a token. The hub answers READY.
@@ -46,41 +49,54 @@ async def hang_up(socket: ClientConnection) -> None:
         socket.transport.abort()
 
 
-class RelayStream(ByteStream):
+@asynccontextmanager
+async def _relay_socket(hub: HubAddress, greeting: bytes) -> AsyncIterator[ClientConnection]:
+    socket = await hub.dial("/relay")
+    try:
+        with anyio.fail_after(HANDSHAKE_SECONDS):
+            await socket.send(greeting)
+            await socket.recv()
+        yield socket
+    except ConnectionClosed:
+        raise ConnectionResetError("the hub hung up") from None
+    finally:
+        await hang_up(socket)
+
+
+class _RelayWire(asyncio.Transport):
+    """What a link needs of a socket, on a call through the relay."""
+
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
 
-    @classmethod
-    async def open(cls, hub: HubAddress, greeting: bytes) -> Self:
-        socket = await hub.dial("/relay")
-        stream = cls(socket)
-        try:
-            with anyio.fail_after(HANDSHAKE_SECONDS):
-                await stream.send(greeting)
-                await stream.receive()
-        except BaseException:
-            socket.transport.abort()
-            raise
-        return stream
+    def write(self, data: bytes | bytearray | memoryview) -> None:
+        for start in range(0, len(data), _CHUNK_BYTES):
+            # The library's one way to send without waiting.
+            broadcast([self._socket], bytes(data[start : start + _CHUNK_BYTES]))
 
-    async def receive(self, max_bytes: int = _CHUNK_BYTES) -> bytes:
-        try:
-            return await self._socket.recv(decode=False)
-        except ConnectionClosed:
-            raise anyio.EndOfStream from None
+    def get_write_buffer_size(self) -> int:
+        return self._socket.transport.get_write_buffer_size()
 
-    async def send(self, item: bytes) -> None:
-        try:
-            for start in range(0, len(item), _CHUNK_BYTES):
-                await self._socket.send(item[start : start + _CHUNK_BYTES])
-        except ConnectionClosed:
-            raise anyio.BrokenResourceError from None
+    def is_closing(self) -> bool:
+        return self._socket.transport.is_closing()
 
-    async def send_eof(self) -> None:
-        await self.aclose()
+    def abort(self) -> None:
+        """The call is hung up by the block that made it."""
 
-    async def aclose(self) -> None:
-        await hang_up(self._socket)
+    async def feed(self, link: Link) -> None:
+        with suppress(ConnectionClosed):
+            while True:
+                link.data_received(await self._socket.recv(decode=False))
+        link.connection_lost(None)
+
+
+@asynccontextmanager
+async def _call(hub: HubAddress, greeting: bytes, link: Link) -> AsyncIterator[None]:
+    async with _relay_socket(hub, greeting) as socket, background_tasks() as tasks:
+        wire = _RelayWire(socket)
+        link.connection_made(wire)
+        tasks.start_soon(wire.feed, link)
+        yield
 
 
 class HubHost:
@@ -124,10 +140,11 @@ class HubHost:
     async def _listen(self, tasks: TaskGroup) -> None:
         pause = 0.05
         while True:
-            with suppress(*DROPPED):
-                async with await RelayStream.open(self._hub, LISTEN + self._secret) as calls:
+            with suppress(OSError):
+                async with _relay_socket(self._hub, LISTEN + self._secret) as calls:
                     pause = 0.05
-                    async for call in calls:  # the same one may ring twice
+                    while True:
+                        call = await calls.recv(decode=False)  # the same one may ring twice
                         new = len(call) == TOKEN_BYTES and call not in self._calls
                         if new and len(self._calls) < _MAX_CALLS:
                             self._calls.add(call)
@@ -136,9 +153,11 @@ class HubHost:
             pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
 
     async def _answer(self, call: bytes) -> None:
+        link = self.door.new_link()
         try:
-            with suppress(*DROPPED):
-                await self.door.admit(await RelayStream.open(self._hub, ANSWER + call))
+            with suppress(OSError):
+                async with _call(self._hub, ANSWER + call, link):
+                    await self.door.admit(link)
         finally:
             self._calls.remove(call)
 
@@ -153,7 +172,7 @@ class HubGuest:
         secret: bytes | None = None,
     ) -> None:
         self._hub = hub
-        self._guest = Guest(lambda: RelayStream.open(hub, DIAL + line), fingerprint, ticket, secret)
+        self._guest = Guest(partial(_call, hub, DIAL + line), fingerprint, ticket, secret)
         self._tokens = [line, fingerprint, ticket, self._guest.secret]
 
     @classmethod

@@ -1,25 +1,33 @@
-"""The two ends of an invitation, over byte streams from anywhere: a socket, or a relay."""
+"""The two ends of an invitation, over connections from anywhere: a socket, or a relay."""
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    closing,
+    contextmanager,
+    suppress,
+)
 from hmac import compare_digest
 from os import urandom
 from typing import Any, Final, Literal
 
 import anyio
-from anyio.abc import ByteStream
 from msgspec import DecodeError, Struct, msgpack
 
 from channelkit.errors import Declined, LinkError, printable
 from channelkit.protocol.messages import Name, Reason
-from channelkit.transport.frames import DROPPED, Frames
 from channelkit.transport.interface import Endpoint
 from channelkit.transport.invitation import TICKET_BYTES
-from channelkit.transport.tls import Identity, connect_pinned
+from channelkit.transport.link import Link
+from channelkit.transport.tls import Identity, guest_tls
 
 Purpose = Literal["look", "play", "ledger", "bye"]
 Answerer = Callable[[bytes], Awaitable[bytes]]
+Dial = Callable[[Link], AbstractAsyncContextManager[None]]
+"""Connects a link to the host for the length of a block, or soon raises OSError."""
 
 INVITATION_MINUTES: Final = 60
 HANDSHAKE_SECONDS: Final = 10
@@ -57,7 +65,7 @@ class Door:
         self._backend = backend
         self._connections = 0
         self._strangers: list[anyio.CancelScope] = []
-        self._arrival: tuple[Frames, anyio.Event] | None = None
+        self._arrival: tuple[Link, anyio.Event] | None = None
         self._arrived = anyio.Event()
         self._current = anyio.CancelScope()
 
@@ -65,9 +73,12 @@ class Door:
         secrets = {"ticket": self.ticket.hex(), "guest": self._guest.hex()}
         return {"identity": self.identity.pem, "expires": self.expires, **secrets}
 
-    async def admit(self, stream: ByteStream) -> None:
+    def new_link(self) -> Link:
+        return Link(self.identity.tls())
+
+    async def admit(self, link: Link) -> None:
         """Handle one incoming connection to its end."""
-        async with stream:
+        with closing(link):
             if self._connections >= MAX_CONNECTIONS:
                 if not self._strangers:
                     return
@@ -75,8 +86,8 @@ class Door:
                 self._strangers.pop(0).cancel()
             self._connections += 1
             try:
-                with suppress(*DROPPED, DecodeError, UnicodeDecodeError, RecursionError):
-                    await self._admit(stream)
+                with suppress(OSError, DecodeError, UnicodeDecodeError, RecursionError):
+                    await self._admit(link)
             finally:
                 self._connections -= 1
 
@@ -91,23 +102,22 @@ class Door:
         if scope.cancelled_caught:
             raise TimeoutError
 
-    async def _admit(self, stream: ByteStream) -> None:
+    async def _admit(self, link: Link) -> None:
         with self._stranger():
-            frames = Frames(await self.identity.accept(stream))
-            hello = msgpack.decode(await frames.receive(_GREETING_BYTES), type=_Hello)
+            hello = msgpack.decode(await link.receive(_GREETING_BYTES), type=_Hello)
             refusal = self._refusal(hello)
             if not refusal and hello.purpose == "play":
                 self._guest = hello.guest
-            await frames.send(msgpack.encode(Welcome(self._backend, bool(self.ledger), refusal)))
+            link.send(msgpack.encode(Welcome(self._backend, bool(self.ledger), refusal)))
         if refusal:
             return
         if hello.purpose == "play":
-            await self._seat(frames)
+            await self._seat(link)
         elif hello.purpose == "bye" and self._guest:
             self.guest_left.set()
             self._arrived.set()
         while hello.purpose == "ledger" and self.ledger:
-            await frames.send(await self.ledger(await frames.receive()))
+            link.send(await self.ledger(await link.receive()))
 
     def _refusal(self, hello: _Hello) -> str:
         if not compare_digest(hello.ticket, self.ticket) or len(hello.guest) != 16:
@@ -118,12 +128,12 @@ class Door:
             )
         return "this invitation has expired" if time.time() > self.expires * 60 else ""
 
-    async def _seat(self, frames: Frames) -> None:
+    async def _seat(self, link: Link) -> None:
         """A newer connection replaces the last, which may be dead without our knowing."""
         if self._arrival:
             self._arrival[1].set()
         done = anyio.Event()
-        self._arrival = (frames, done)
+        self._arrival = (link, done)
         self._current.cancel()
         self._arrived.set()
         await done.wait()
@@ -138,10 +148,10 @@ class Door:
                     await self._arrived.wait()
                 if not self._guest and time.time() > self.expires * 60:
                     raise LinkError("nobody took up the invitation before it expired")
-            (frames, done), self._arrival = self._arrival, None
+            (link, done), self._arrival = self._arrival, None
             try:
                 with anyio.CancelScope() as self._current:
-                    await frames.carry(endpoint)
+                    await link.carry(endpoint)
             finally:
                 done.set()
 
@@ -151,7 +161,7 @@ class Guest:
 
     def __init__(
         self,
-        dial: Callable[[], Awaitable[ByteStream]],
+        dial: Dial,
         fingerprint: bytes,
         ticket: bytes,
         secret: bytes | None = None,
@@ -162,32 +172,32 @@ class Guest:
         self._ticket = ticket
 
     @asynccontextmanager
-    async def connection(self, purpose: Purpose) -> AsyncIterator[tuple[Frames, Welcome]]:
-        """Raises Declined if the host refuses, LinkError for an impostor, or one of `DROPPED`."""
-        with anyio.fail_after(HANDSHAKE_SECONDS):
-            stream = await self._dial()
-        async with stream:
+    async def connection(self, purpose: Purpose) -> AsyncIterator[tuple[Link, Welcome]]:
+        """Raises Declined if the host refuses, LinkError for an impostor, or OSError."""
+        link = Link(guest_tls())
+        async with self._dial(link):
             with anyio.fail_after(HANDSHAKE_SECONDS):
-                frames = Frames(await connect_pinned(stream, self._fingerprint))
-                await frames.send(msgpack.encode(_Hello(purpose, self._ticket, self.secret)))
-                reply = await frames.receive(_GREETING_BYTES)
+                if not compare_digest(await link.host_fingerprint(), self._fingerprint):
+                    raise LinkError("whoever answers there is not the host of this invitation")
+                link.send(msgpack.encode(_Hello(purpose, self._ticket, self.secret)))
+                reply = await link.receive(_GREETING_BYTES)
             try:
                 welcome = msgpack.decode(reply, type=Welcome)
             except (DecodeError, UnicodeDecodeError, RecursionError):
                 raise LinkError("the host's greeting is malformed") from None
             if welcome.refusal:
                 raise Declined(printable(welcome.refusal))
-            yield frames, welcome
+            yield link, welcome
 
     async def serve(self, endpoint: Endpoint) -> None:
         pause = 0.05
         while True:
             try:
                 # An impostor may be passing through, so only the host's own word ends the tries.
-                with suppress(*DROPPED, LinkError):
-                    async with self.connection("play") as (frames, _):
+                with suppress(OSError, LinkError):
+                    async with self.connection("play") as (link, _):
                         pause = 0.05
-                        await frames.carry(endpoint)
+                        await link.carry(endpoint)
             except Declined as refusal:
                 raise LinkError(str(refusal)) from None
             await anyio.sleep(pause)
@@ -195,7 +205,7 @@ class Guest:
 
     async def say_bye(self) -> None:
         """Tell a host that lends us its ledger that we no longer need it."""
-        with suppress(*DROPPED, LinkError, Declined):
+        with suppress(OSError, LinkError, Declined):
             async with self.connection("bye"):
                 pass
 
@@ -203,22 +213,22 @@ class Guest:
     async def ledger(self) -> AsyncIterator[Answerer]:
         """Asks the host's ledger, reconnecting as needed. A failed request raises LinkError."""
         lock, current = anyio.Lock(), AsyncExitStack()
-        open_frames: list[Frames] = []
+        idle: list[Link] = []
 
         async def ask(request: bytes) -> bytes:
             async with lock:
                 try:
-                    if not open_frames:
+                    if not idle:
                         await current.aclose()
-                        frames, _ = await current.enter_async_context(self.connection("ledger"))
+                        link, _ = await current.enter_async_context(self.connection("ledger"))
                     else:
-                        frames = open_frames.pop()  # put back only once its reply has come
+                        link = idle.pop()  # put back only once its reply has come
+                    link.send(request)
                     with anyio.fail_after(HANDSHAKE_SECONDS):
-                        await frames.send(request)
-                        reply = await frames.receive()
-                except (*DROPPED, Declined) as error:
+                        reply = await link.receive()
+                except (OSError, Declined) as error:
                     raise LinkError("the host, who keeps the ledger, does not answer") from error
-                open_frames.append(frames)
+                idle.append(link)
                 return reply
 
         async with current:

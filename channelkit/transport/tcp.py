@@ -1,22 +1,23 @@
 """Playing over TCP: the host listens, and the guest dials the address in the invitation."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from functools import partial
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from ipaddress import ip_address
+from socket import SOCK_STREAM
 from typing import Any, Self
 
 import anyio
-from anyio.abc import SocketAttribute
+from aiohappyeyeballs import start_connection
 
 from channelkit.backend import Backend
 from channelkit.errors import Declined, LinkError, UsageError
-from channelkit.tasks import background_tasks
-from channelkit.transport.frames import DROPPED
+from channelkit.tasks import background_tasks, callback_context
 from channelkit.transport.interface import Endpoint
 from channelkit.transport.invitation import Invitation
-from channelkit.transport.secure import Answerer, Door, Guest, Welcome
+from channelkit.transport.link import Link
+from channelkit.transport.secure import HANDSHAKE_SECONDS, Answerer, Door, Guest, Welcome
 
 
 class TcpHost:
@@ -55,22 +56,17 @@ class TcpHost:
             raise UsageError(f"a guest cannot dial {advertise}: say which address to advertise")
         door = Door(backend.name, dict(saved) if saved else None)
         door.ledger = backend.answer_guest
-        try:
-            listener = await anyio.create_tcp_listener(local_host=listen, local_port=port)
-        except (OSError, OverflowError) as error:
-            raise LinkError(f"cannot listen on {listen}, port {port}: {error}") from None
-        async with listener, background_tasks() as tasks:
+        async with _listening(door, listen, port) as bound_port:
             try:
                 invitation = Invitation(
                     host=advertise,
-                    port=listener.extra(SocketAttribute.local_port),
+                    port=bound_port,
                     fingerprint=door.identity.fingerprint,
                     ticket=door.ticket,
                     expires=door.expires,
                 )
             except ValueError:
                 raise UsageError(f"{advertise!r} is not a host name or an address") from None
-            tasks.start_soon(listener.serve, door.admit)
             yield cls(door, listen, invitation)
 
     @classmethod
@@ -79,6 +75,24 @@ class TcpHost:
     ) -> AbstractAsyncContextManager[Self]:
         address = {"listen": route["listen"], "port": route["port"], "advertise": route["host"]}
         return cls.open(backend, **address, saved=route)
+
+
+@asynccontextmanager
+async def _listening(door: Door, host: str, port: int) -> AsyncIterator[int]:
+    context = callback_context()
+
+    def accept() -> Link:
+        link = door.new_link()
+        context.run(tasks.start_soon, door.admit, link)
+        return link
+
+    async with background_tasks() as tasks:
+        try:
+            server = await asyncio.get_running_loop().create_server(accept, host, port)
+        except (OSError, OverflowError, UnicodeError) as error:
+            raise LinkError(f"cannot listen on {host}, port {port}: {error}") from None
+        with closing(server):
+            yield server.sockets[0].getsockname()[1]
 
 
 def _is_wildcard(host: str) -> bool:
@@ -92,8 +106,19 @@ class TcpGuest:
     def __init__(self, invitation: Invitation | str, secret: bytes | None = None) -> None:
         given = Invitation.parse(invitation) if isinstance(invitation, str) else invitation
         self.invitation = given
-        dial = partial(anyio.connect_tcp, given.host, given.port)
-        self._guest = Guest(dial, given.fingerprint, given.ticket, secret)
+        self._guest = Guest(self._dial, given.fingerprint, given.ticket, secret)
+
+    @asynccontextmanager
+    async def _dial(self, link: Link) -> AsyncIterator[None]:
+        loop, place = asyncio.get_running_loop(), self.invitation
+        with closing(link):
+            with anyio.fail_after(HANDSHAKE_SECONDS):
+                addresses = await loop.getaddrinfo(
+                    place.host.encode(), place.port, type=SOCK_STREAM
+                )
+                socket = await start_connection(addresses, happy_eyeballs_delay=0.25)
+                await loop.create_connection(lambda: link, sock=socket)
+            yield
 
     @property
     def route(self) -> Mapping[str, Any]:
@@ -106,7 +131,7 @@ class TcpGuest:
         try:
             async with self._guest.connection("look") as (_, welcome):
                 return welcome
-        except DROPPED:
+        except OSError:
             if time.time() > invitation.expires * 60:
                 raise Declined("this invitation has expired") from None
             raise LinkError(

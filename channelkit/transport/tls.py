@@ -1,18 +1,48 @@
-"""TLS 1.3 over any byte stream, to a host known by its certificate's fingerprint alone."""
+"""TLS 1.3 with no I/O, to a host known by its certificate's fingerprint alone."""
 
 import ssl
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from hashlib import sha256
-from hmac import compare_digest
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Final
 
-from anyio.abc import ByteStream
-from anyio.streams.tls import TLSAttribute, TLSStream
-
-from channelkit.errors import LinkError
 from channelkit.transport.invitation import FINGERPRINT_BYTES
+
+_RECORD_BYTES: Final = 16 * 1024
+
+
+class Tls:
+    """One end of a connection. Its errors are OSErrors."""
+
+    def __init__(self, context: ssl.SSLContext, *, server_side: bool) -> None:
+        self.ready = False
+        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        self._session = context.wrap_bio(self._incoming, self._outgoing, server_side)
+
+    def decrypt(self, data: bytes) -> tuple[bytes, bytes]:
+        """Gives the plain bytes that are now whole, and what TLS itself has to send back."""
+        self._incoming.write(data)
+        records = []
+        try:
+            if not self.ready:
+                self._session.do_handshake()
+                self.ready = True
+            while self._incoming.pending:
+                if not (record := self._session.read(_RECORD_BYTES)):
+                    raise ConnectionResetError("the peer has closed TLS")
+                records.append(record)
+        except ssl.SSLWantReadError:
+            pass
+        return b"".join(records), self._outgoing.read()
+
+    def encrypt(self, plain: bytes) -> bytes:
+        self._session.write(plain)
+        return self._outgoing.read()
+
+    def peer_fingerprint(self) -> bytes:
+        return _fingerprint(self._session.getpeercert(binary_form=True) or b"")
 
 
 class Identity:
@@ -23,10 +53,8 @@ class Identity:
         certificate = self.pem[self.pem.index(ssl.PEM_HEADER) :]
         self.fingerprint = _fingerprint(ssl.PEM_cert_to_DER_cert(certificate))
 
-    async def accept(self, stream: ByteStream) -> TLSStream:
-        return await TLSStream.wrap(
-            stream, server_side=True, ssl_context=self._context, standard_compatible=False
-        )
+    def tls(self) -> Tls:
+        return Tls(self._context, server_side=True)
 
     @cached_property
     def _context(self) -> ssl.SSLContext:
@@ -40,15 +68,9 @@ class Identity:
         return context
 
 
-async def connect_pinned(stream: ByteStream, fingerprint: bytes) -> TLSStream:
-    """Raises LinkError, before anything is sent, if another key answers."""
-    secure = await TLSStream.wrap(
-        stream, server_side=False, ssl_context=_guest_context(), standard_compatible=False
-    )
-    certificate = secure.extra(TLSAttribute.peer_certificate_binary)
-    if not compare_digest(_fingerprint(certificate or b""), fingerprint):
-        raise LinkError("whoever answers there is not the host of this invitation")
-    return secure
+def guest_tls() -> Tls:
+    """Compare `peer_fingerprint` with the invitation's before anything is sent."""
+    return Tls(_guest_context(), server_side=False)
 
 
 @cache

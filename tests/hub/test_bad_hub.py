@@ -49,7 +49,7 @@ async def test_a_relay_that_tampers_only_causes_reconnections(hub, tmp_path, mon
             honest(leg, each)
 
     monkeypatch.setattr(relay._Leg, "forward", forward)
-    monkeypatch.setattr("channelkit.transport.frames.HEARTBEAT_SECONDS", 0.5)
+    monkeypatch.setattr("channelkit.transport.link.HEARTBEAT_SECONDS", 0.5)
     async with (
         ann_and_bo(hub.url, tmp_path) as (ann, bo),
         seated(ann, bo, deal=duel(health=100)) as (host, guest),

@@ -8,33 +8,12 @@ from hypothesis import strategies as st
 
 from channelkit import Declined, LinkError, UsageError, load_backend
 from channelkit.tasks import background_tasks
-from channelkit.transport import Invitation, TcpGuest, TcpHost, secure
-from channelkit.transport import frames as framing
+from channelkit.transport import Invitation, TcpGuest, TcpHost, link, secure
+from tests.transport.ends import End, until
 
 pytestmark = pytest.mark.anyio
 
 SAMPLE = Invitation(host="::1", port=7, fingerprint=bytes(range(16)), ticket=b"12345678", expires=9)
-
-
-class End:
-    def __init__(self):
-        self.send, self.frames, self.connections, self.drops = None, [], 0, 0
-
-    def connected(self, send):
-        self.send = send
-        self.connections += 1
-
-    def receive(self, frame):
-        self.frames.append(frame)
-
-    def disconnected(self):
-        self.drops += 1
-
-
-async def until(condition):
-    with anyio.fail_after(20):
-        while not condition():
-            await anyio.sleep(0.01)
 
 
 @pytest.fixture
@@ -137,7 +116,7 @@ async def test_a_frame_over_the_limit_drops_the_link_unread(host):
 
 
 async def test_a_silent_link_is_dropped_and_junk_is_shrugged_off(host, monkeypatch):
-    monkeypatch.setattr(framing, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(link, "HEARTBEAT_SECONDS", 0.01)
     near = End()
     async with await anyio.connect_tcp("127.0.0.1", host.invitation.port) as junk:
         await junk.send(b"GET / HTTP/1.1\r\n\r\n")

@@ -2,41 +2,29 @@
 
 from base64 import b32encode
 
-import anyio
-
 from channelkit.errors import LinkError
 from channelkit.home import configured_settings
-from channelkit.transport.frames import Frames
+from channelkit.transport.frames import framed, take_frame
 from channelkit.transport.invitation import Invitation, _check
 from channelkit_games.krunk.words import read_words
-from tests.fuzz.decoder import Decoder, as_file, at_once, in_text, no_refusal
+from tests.fuzz.decoder import Decoder, as_file, in_text, no_refusal
 
 FRAME_LIMIT = 1_000
 
 
-class Trickle:
-    def __init__(self, data, size):
-        self.pieces = (data[at : at + size] for at in range(0, len(data), size))
-
-    async def receive(self):
-        if piece := next(self.pieces, None):
-            return piece
-        raise anyio.EndOfStream
-
-
 def frames(piece_size, data):
     """However the stream is cut up, its frames are what was sent."""
-    reader, read = Frames(Trickle(data, piece_size)), b""
+    received, read = bytearray(), b""
     try:
-        while True:
-            frame = at_once(reader.receive(FRAME_LIMIT))
-            assert len(frame) <= FRAME_LIMIT
-            read += len(frame).to_bytes(4) + frame
-    except anyio.EndOfStream:
-        assert data.startswith(read)
-        assert len(data) - len(read) < 4 + int.from_bytes(data[len(read) :][:4])
+        for at in range(0, len(data), piece_size):
+            received += data[at : at + piece_size]
+            while (frame := take_frame(received, FRAME_LIMIT)) is not None:
+                assert len(frame) <= FRAME_LIMIT
+                read += framed(frame)
     except ConnectionAbortedError as error:
         raise LinkError from error
+    assert data == read + received
+    assert len(received) < 4 + int.from_bytes(received[:4])
 
 
 def invitation(data):
