@@ -17,9 +17,10 @@ from channelkit.cli.tables import print_table
 from channelkit.errors import ChannelkitError, LinkError, RulesError, UnknownName, UsageError
 from channelkit.home import data_folder
 from channelkit.runtime.channel import Channel, status_of
-from channelkit.runtime.client import Client, open_client
+from channelkit.runtime.client import Client
 from channelkit.runtime.pair import skip_waits
 from channelkit.runtime.plan import Plan
+from channelkit.runtime.reopening import open_client_for
 from channelkit.runtime.sitting import Sitting
 from channelkit.runtime.store import STORE_FILE, SqliteStore, StoredChannel, read_channels
 from channelkit.runtime.watchtower import watch_channels
@@ -102,9 +103,8 @@ class _Resuming:
 
     async def _resume_or_report(self, seats: list[StoredChannel]) -> None:
         """One channel's trouble must not stop the defence of the others."""
-        setting = seats[0].setting
         try:
-            async with open_client(setting.backend, settings=setting.settings) as client:
+            async with open_client_for(seats[0], data_folder()) as client:
                 await self._resume(client, seats)
         except ChannelkitError as error:
             self.fail(f"channel {_name(seats[0])}: {error}")

@@ -17,7 +17,8 @@ from channelkit.errors import ChannelkitError, StorageError
 from channelkit.home import data_folder
 from channelkit.play.events import News
 from channelkit.runtime.asking import asking
-from channelkit.runtime.client import Client, open_client
+from channelkit.runtime.client import Client
+from channelkit.runtime.reopening import open_client_for
 from channelkit.runtime.store import ChannelBusy, StoredChannel, read_channels
 from channelkit.tasks import background_tasks
 
@@ -54,7 +55,8 @@ async def watch_channels(
 
 
 def _chain_of(stored: StoredChannel) -> bytes:
-    return json.encode((stored.setting.backend, stored.setting.settings))
+    setting = stored.setting
+    return json.encode((setting.backend, setting.settings, setting.account))
 
 
 class _Tower:
@@ -82,9 +84,7 @@ class _Tower:
     async def watch_chain(self, first: StoredChannel) -> None:
         chain, setting = _chain_of(first), first.setting
         try:
-            async with open_client(
-                setting.backend, settings=setting.settings, home=self.home
-            ) as client:
+            async with open_client_for(first, self.home) as client:
                 reads = anyio.CapacityLimiter(_READS_AT_ONCE)
                 while here := [each for each in self.unsettled if _chain_of(each) == chain]:
                     for stored in [each for each in here if each.key not in self.busy]:

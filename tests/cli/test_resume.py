@@ -3,12 +3,14 @@
 import signal
 
 import anyio
+import pytest
 
 from channelkit import Options, open_client
 from channelkit.runtime.plan import Plan
 from channelkit.runtime.store import read_channels
 from channelkit.transport import TcpGuest, TcpHost
 from tests.cli.running import (
+    STILL,
     finish,
     host,
     join,
@@ -78,3 +80,29 @@ def test_a_guest_can_give_up_on_a_host_that_never_comes_back(processes, homes):
     assert "unknown channel" in refusal("resume", "--abandon", channel, home=homes[0])
     assert run("resume", "--abandon", channel.upper(), home=homes[1]).returncode == 0
     assert "nothing to resume" in run("resume", home=homes[1]).stdout
+
+
+def killed_midway(processes, home, config):
+    (home / "config.toml").write_text(config)
+    processes.append(
+        start("play", "duel", *STILL, "--term", "health=3000", "--term", "rounds=9999")
+    )
+    wait_for_move(home, 5)
+    processes[0].kill()
+    processes[0].wait()
+
+
+def test_a_channel_follows_its_chain_to_the_place_in_the_configuration(processes, home):
+    (home / "old").mkdir(parents=True)
+    killed_midway(processes, home, '[local]\npath = "old/ledger.sqlite"')
+    (home / "old").rename(home / "new")
+    (home / "config.toml").write_text('[local]\npath = "new/ledger.sqlite"')
+    assert result("resume")["payouts"] == [200, 0]
+
+
+@pytest.mark.parametrize("later", ['[local]\npath = "another.sqlite"', "[local"])
+def test_a_configuration_that_does_not_serve_a_channel_is_passed_over(later, processes, home):
+    home.mkdir(exist_ok=True)
+    killed_midway(processes, home, '[local]\npath = "first.sqlite"')
+    (home / "config.toml").write_text(later)
+    assert result("resume")["payouts"] == [200, 0]

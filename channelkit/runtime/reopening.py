@@ -1,0 +1,43 @@
+"""Reaching a stored channel's chain, although the node that it was opened with may be gone."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from channelkit.backend import Settings
+from channelkit.errors import BackendError, ChannelkitError
+from channelkit.home import configured_settings
+from channelkit.runtime.client import Client, open_client
+from channelkit.runtime.store import StoredChannel
+
+
+@asynccontextmanager
+async def open_client_for(stored: StoredChannel, home: Path) -> AsyncIterator[Client]:
+    """By `config.toml` if that serves this channel, and otherwise by its stored settings."""
+    setting = stored.setting
+    async with AsyncExitStack() as stack:
+        client, unusable = None, ""
+        try:
+            if configured := configured_settings(home, setting.backend):
+                client = await stack.enter_async_context(_if_serving(stored, configured, home))
+        except ChannelkitError as error:
+            unusable = f"; nor does config.toml serve: {error}"
+        if client is None:
+            opening = open_client(setting.backend, settings=setting.settings, home=home)
+            try:
+                client = await stack.enter_async_context(opening)
+            except BackendError as error:
+                hint = unusable or "; config.toml may name another node of the same network"
+                raise BackendError(f"{error}{hint}") from error.__cause__
+        yield client
+
+
+@asynccontextmanager
+async def _if_serving(
+    stored: StoredChannel, settings: Settings, home: Path
+) -> AsyncIterator[Client]:
+    async with open_client(stored.setting.backend, settings=settings, home=home) as client:
+        if client.backend.domain != stored.record.terms.domain:
+            raise BackendError("it names another chain, contract or ledger")
+        await client.backend.account(stored.setting.account)
+        yield client
