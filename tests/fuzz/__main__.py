@@ -1,7 +1,8 @@
 """Coverage-guided fuzzing: python -m tests.fuzz TARGET FOLDER [--minutes 10]
 
-Needs `pip install atheris`. FOLDER keeps the corpus, for the next run to start from, and the
-shortest input of each finding. An input is a byte for the decoder, a byte for the scene, and data.
+Needs `pip install atheris`. The minutes are of CPU time. FOLDER keeps the corpus, for the next run
+to start from, and the shortest input of each finding. An input is a byte for the decoder, a byte
+for the scene, and data.
 """
 
 import argparse
@@ -44,7 +45,7 @@ class Campaign:
     def __init__(self, decoders, folder, minutes):
         self.decoders, self.folder = decoders, folder
         self.runs, self.accepted, self.findings = Counter(), Counter(), {}
-        self.started, self.started_cpu = time.monotonic(), time.process_time()
+        self.started = time.process_time()
         self.seconds = 60 * minutes
 
     def split(self, case):
@@ -63,7 +64,7 @@ class Campaign:
         return (case[:2] + decoder.damage(data, random))[:max_size]
 
     def run(self, case):
-        if time.monotonic() - self.started > self.seconds:
+        if time.process_time() - self.started > self.seconds:
             self.finish()
         decoder, scene, data = self.split(case)
         self.runs[decoder.name] += 1
@@ -91,10 +92,7 @@ class Campaign:
             (self.folder / f"{name}.txt").write_text("".join(traceback.format_exception(error)))
 
     def finish(self):
-        minutes, cpu = (time.monotonic() - self.started) / 60, time.process_time()
-        print(
-            f"{self.runs.total():,} inputs, {minutes:.1f} min, {cpu - self.started_cpu:.0f} s CPU"
-        )
+        print(f"{self.runs.total():,} inputs in {time.process_time() - self.started:.0f} s of CPU")
         for name, count in self.runs.items():
             print(f"  {name}: {count:,}, of which {self.accepted[name]:,} raised no error")
         for name in self.findings:

@@ -4,7 +4,7 @@ import argparse
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 from channelkit.plugins import load_game
 from channelkit.testing import Simulator
@@ -18,10 +18,11 @@ GAMES = {
     "calpoker": ("calpoker", {}),
     "spacepoker": ("spacepoker", {}),
     "krunk": ("krunk", {}),
+    "battleship": ("battleship", {}),
 }
 # The cheap games come round most often. A seed alone names a schedule, its game included.
 ROTA = [*["guess", "guess twice", "guess twice", "duel"] * 5, "calpoker", "spacepoker", "krunk"]
-CHUNK = 1_000
+CHUNK = 100
 
 
 @cache
@@ -31,16 +32,16 @@ def simulator(name):
     return Simulator(game, LocalBackend, Ledger, terms=terms)
 
 
-def run(seed, log=None):
-    return simulator(ROTA[seed % len(ROTA)]).run(seed, log)
+def run(seed, log=None, game=None):
+    return simulator(game or ROTA[seed % len(ROTA)]).run(seed, log)
 
 
-def survey(seeds):
+def survey(seeds, game=None):
     """In how many schedules each thing happened, and what went wrong."""
     seen, failures = Counter(), []
     for seed in seeds:
         try:
-            report = run(seed)
+            report = run(seed, game=game)
         except Exception as error:
             failures.append(f"schedule {seed}: {error!r}")
         else:
@@ -54,15 +55,17 @@ def main():
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--jobs", type=int, help="by default, one for each core")
     parser.add_argument("--show", type=int, metavar="SEED", help="narrate one schedule")
+    parser.add_argument("--game", choices=GAMES, help="this one alone, in place of the rota")
     options = parser.parse_args()
     if options.show is not None:
-        print(run(options.show, print))
+        print(run(options.show, print, options.game))
         return
     seeds = range(options.first, options.first + options.count)
     chunks = [seeds[at : at + CHUNK] for at in range(0, len(seeds), CHUNK)]
     seen, failed, began = Counter(), 0, time.monotonic()
     with ProcessPoolExecutor(options.jobs) as pool:
-        for chunk, (happened, failures) in zip(chunks, pool.map(survey, chunks), strict=True):
+        surveys = pool.map(partial(survey, game=options.game), chunks)
+        for chunk, (happened, failures) in zip(chunks, surveys, strict=True):
             seen += happened
             failed += len(failures)
             print(*failures, f"up to {chunk[-1]}: {failed} failed", sep="\n", flush=True)

@@ -24,6 +24,12 @@ def test_hundreds_of_schedules_keep_every_promise():
     assert not MUST_HAPPEN - set(seen)
 
 
+def test_battleship_keeps_every_promise():
+    seen, failures = survey(range(8), "battleship")
+    assert not failures
+    assert seen["hostile, ended slash"]
+
+
 def test_a_seed_decides_everything():
     for seed in range(25):
         first, second = [], []
