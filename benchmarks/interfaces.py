@@ -1,17 +1,34 @@
-"""Each game on each backend: a move through the SDK, and a whole match through the command line."""
+"""Each game on each backend, through each interface: python -m benchmarks.interfaces [BACKEND...]
+
+A chain's sandbox lives in one process, so only `local` is timed between two, and the relay joins
+two players who share a process.
+"""
 
 import json
 import os
 import subprocess
 import sys
+from functools import partial
+from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
+
+import anyio
+
+from benchmarks.hub.compare import hub
+from channelkit import open_client
+from channelkit.bench.floors import floor_seconds
+from channelkit.bench.matches import DEPOSITS
+from channelkit.bench.suite import default_bot, seconds_per_move
+from channelkit.hub.address import HubAddress
+from channelkit.hub.link import HubGuest, HubHost
+from channelkit.transport.secure import Door
 
 GAMES = ["duel", "battleship", "calpoker", "spacepoker", "krunk"]
 BACKENDS = ["local", "chia", "starknet", "sui"]
 
 
-def channelkit(*words: str) -> tuple[dict, float]:
+def channelkit(*words):
     with TemporaryDirectory() as home:
         start = perf_counter()
         done = subprocess.run(
@@ -23,14 +40,43 @@ def channelkit(*words: str) -> tuple[dict, float]:
         return json.loads(done.stdout), perf_counter() - start
 
 
+def bench(name, *flags):
+    return channelkit("bench", name, *flags)[0][name]["floors_per_move"]
+
+
+async def relayed(url, game, backend):
+    address, door, pair = HubAddress(url), Door(backend), []
+
+    async def agree(offer):
+        return True
+
+    async def sit(opening):
+        pair.append(await opening())
+
+    async with (
+        open_client(backend, settings={}, durable=False) as client,
+        HubHost.open(address, door) as host,
+    ):
+        guest = HubGuest(address, host.line, door.identity.fingerprint, door.ticket)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(sit, partial(client.host, host, deposits=DEPOSITS))
+            tasks.start_soon(sit, partial(client.join, guest, approve=agree, account="bot"))
+        timed = partial(seconds_per_move, pair, game, default_bot(game), 300)
+        return median([await timed() / floor_seconds() for _ in range(5)])
+
+
 if __name__ == "__main__":
-    print("game        backend   SDK µs a move  floors  command line, seconds  moves")
-    for game in GAMES:
-        for backend in sys.argv[1:] or BACKENDS:
-            figures = channelkit("bench", "move", "--game", game, "--backend", backend)[0]["move"]
-            played, seconds = channelkit("play", game, "--backend", backend, "--seed", "1")
-            print(
-                f"{game:12}{backend:10}{figures['move_us']:13.0f}{figures['floors_per_move']:8.2f}"
-                f"{seconds:23.1f}{played['moves']:7}",
-                flush=True,
-            )
+    print("floors a move, and seconds for a whole match through the command line")
+    print("game        backend        SDK  two processes     relay  seconds  moves")
+    with hub() as (_, url):
+        for game in GAMES:
+            for backend in sys.argv[1:] or BACKENDS:
+                flags = ("--game", game, "--backend", backend)
+                sdk, relay = bench("move", *flags), anyio.run(relayed, url, game, backend)
+                apart = f"{bench('socket', *flags):.1f}" if backend == "local" else ""
+                played, seconds = channelkit("play", game, "--backend", backend, "--seed", "1")
+                print(
+                    f"{game:12}{backend:10}{sdk:8.1f}{apart:>15}{relay:10.1f}"
+                    f"{seconds:9.1f}{played['moves']:7}",
+                    flush=True,
+                )

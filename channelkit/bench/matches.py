@@ -42,10 +42,10 @@ async def time_matches(matches: Sequence[tuple[Match, Match]], bot: str) -> tupl
 
 
 @asynccontextmanager
-async def remote_channel(home: Path) -> AsyncIterator[Channel]:
+async def remote_channel(home: Path, bot: str) -> AsyncIterator[Channel]:
     """A channel over TLS on loopback, to a second process that accepts every proposal."""
     async with open_client(durable=False) as client, TcpHost.open(client.backend) as transport:
-        command = [sys.executable, "-m", __name__, str(transport.invitation), str(home)]
+        command = [sys.executable, "-m", __name__, str(transport.invitation), str(home), bot]
         async with await anyio.open_process(command, stderr=None):
             channel = await client.host(transport, deposits=DEPOSITS)
             yield channel
@@ -53,17 +53,17 @@ async def remote_channel(home: Path) -> AsyncIterator[Channel]:
             await transport.part()
 
 
-async def _guest(invitation: str, home: Path) -> None:
+async def _guest(invitation: str, home: Path, bot: str) -> None:
     async def agree(offer: ChannelOffer) -> bool:
         return True
 
     async def accept_all(channel: Channel) -> None:
         with channel.events(moves=False) as happenings:
             for match in channel.matches:
-                await match.accept("still")
+                await match.accept(bot)
             async for event in happenings:
                 if isinstance(event, events.Proposed):
-                    await event.match.accept("still")
+                    await event.match.accept(bot)
 
     transport = TcpGuest(invitation)
     async with open_client(
@@ -74,4 +74,4 @@ async def _guest(invitation: str, home: Path) -> None:
 
 
 if __name__ == "__main__":
-    anyio.run(_guest, sys.argv[1], Path(sys.argv[2]))
+    anyio.run(_guest, sys.argv[1], Path(sys.argv[2]), sys.argv[3])

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -20,14 +21,25 @@ _OPENED_AT_ONCE: Final = 100
 _MOVES_PER_ROUND: Final = 2_000
 
 
-async def _seconds_per_move(
-    pair: tuple[Channel, Channel], game: str, bot: str, moves: int
-) -> float:
-    """Short games are played one after another until a round has lasted long enough."""
+def default_bot(game: str) -> str:
+    return "still" if game == "duel" else "random"
+
+
+async def seconds_per_move(players: Sequence[Channel], game: str, bot: str, moves: int) -> float:
+    """Short games are played one after another until a round has lasted long enough.
+
+    A lone player's opponent accepts by itself, so there the proposal is timed too.
+    """
     terms = duel_terms(moves) if game == "duel" else None
     seconds, made = 0.0, 0
     while made < moves - 4 and seconds < 0.25:
-        more_seconds, more = await time_matches([await start_match(pair, game, terms)], bot)
+        if len(players) == 2:
+            more_seconds, more = await time_matches([await start_match(players, game, terms)], bot)
+        else:
+            start = perf_counter()
+            match = await players[0].propose(game, stake=100, terms=terms, bot=bot)
+            more = (await match.result()).moves
+            more_seconds = perf_counter() - start
         seconds, made = seconds + more_seconds, made + more
     return seconds / made
 
@@ -41,9 +53,8 @@ def _figures(moves: list[float], floors: list[float]) -> Figures:
     }
 
 
-async def move(game: str, bot: str | None, backend: str) -> Figures:
+async def move(game: str, bot: str, backend: str) -> Figures:
     """Both players in one process, with the in-memory store."""
-    bot = bot or ("still" if game == "duel" else "random")
     async with open_client(backend, settings={}, durable=False) as client:
         pair = await connect_pair(client, DEPOSITS)
         scheme = client.backend.scheme
@@ -52,7 +63,7 @@ async def move(game: str, bot: str | None, backend: str) -> Figures:
         for _ in range(_ROUNDS):
             floors.append(floor_seconds())
             signatures.append(signature_seconds(scheme))
-            moves.append(await _seconds_per_move(pair, game, bot, count))
+            moves.append(await seconds_per_move(pair, game, bot, count))
     own = {"signatures_per_move": _figures(moves, signatures)["floors_per_move"]}
     return {
         "game": game,
@@ -69,21 +80,17 @@ async def durable(folder: Path) -> Figures:
         moves, floors = [], []
         for _ in range(_ROUNDS):
             floors.append(floor_seconds() + commit_seconds(folder))
-            moves.append(await _seconds_per_move(pair, "duel", "still", 600))
+            moves.append(await seconds_per_move(pair, "duel", "still", 600))
     return _figures(moves, floors)
 
 
-async def socket(folder: Path) -> Figures:
+async def socket(folder: Path, game: str, bot: str) -> Figures:
     """Two processes on loopback, signed and encrypted."""
     moves, floors = [], []
-    async with remote_channel(folder) as channel:
+    async with remote_channel(folder, bot) as channel:
         for _ in range(_ROUNDS):
             floors.append(floor_seconds())
-            start = perf_counter()
-            terms = duel_terms(_MOVES_PER_ROUND)
-            match = await channel.propose("duel", stake=100, terms=terms, bot="still")
-            made = (await match.result()).moves
-            moves.append((perf_counter() - start) / made)
+            moves.append(await seconds_per_move([channel], game, bot, _MOVES_PER_ROUND))
     return _figures(moves, floors)
 
 
@@ -118,7 +125,7 @@ async def channels(count: int = 1_000, moves_each: int = 100) -> Figures:
     """Throughput with many channels in play at once, as a share of that with one."""
     async with open_client(durable=False) as client:
         pairs = [await connect_pair(client, DEPOSITS)]
-        alone = [await _seconds_per_move(pairs[0], "duel", "still", 2_000) for _ in range(5)]
+        alone = [await seconds_per_move(pairs[0], "duel", "still", 2_000) for _ in range(5)]
         while missing := count - len(pairs):
             async with anyio.create_task_group() as tasks:
                 for _ in range(min(missing, _OPENED_AT_ONCE)):

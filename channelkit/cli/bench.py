@@ -21,8 +21,8 @@ def bench(
     names: Annotated[
         list[str] | None, Argument(help=f"Any of {', '.join(_NAMES)}.", show_default="all")
     ] = None,
-    game: Annotated[str, Option(help="The game that `move` plays.")] = "duel",
-    bot: Annotated[str | None, Option(help="The bot that `move` uses.")] = None,
+    game: Annotated[str, Option(help="The game that `move` and `socket` play.")] = "duel",
+    bot: Annotated[str | None, Option(help="The bot that they use.")] = None,
     backend: flags.BackendName = "local",
     as_json: flags.Json = False,
 ) -> None:
@@ -30,14 +30,15 @@ def bench(
     default = _NAMES if (game, backend) == ("duel", "local") else ["move"]
     chosen = [flags.one_of("benchmark", name, _NAMES) for name in names or default]
     load_game(game)
+    player = bot or suite.default_bot(game)
     results = {}
     # In the data folder, so that commits are timed on the disk that would hold real channels.
     data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     with TemporaryDirectory(dir=data_folder()) as folder:
         runs: dict[str, Callable[[], Awaitable[suite.Figures]]] = {
-            "move": lambda: suite.move(game, bot, backend),
+            "move": lambda: suite.move(game, player, backend),
             "durable": lambda: suite.durable(Path(folder)),
-            "socket": lambda: suite.socket(Path(folder)),
+            "socket": lambda: suite.socket(Path(folder), game, player),
             "flat": suite.flat,
             "channels": suite.channels,
         }
