@@ -53,10 +53,13 @@ class Link(asyncio.Protocol):
                 self.close()
             else:
                 self._news.set()
+            if self._tls.closed:
+                self.close()
         except Exception as error:  # it is raised in the task that reads this link
             self.close(error)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._wire = None  # to abort it now would have asyncio close it twice
         self.close(exc)
 
     def _push(self, deliver: Callable[[bytes], None]) -> None:

@@ -15,6 +15,7 @@ from os import urandom
 from typing import Any, Final, Literal
 
 import anyio
+from anyio.lowlevel import checkpoint
 from msgspec import DecodeError, Struct, msgpack
 
 from channelkit.errors import Declined, LinkError, printable
@@ -118,6 +119,7 @@ class Door:
             self._arrived.set()
         while hello.purpose == "ledger" and self.ledger:
             link.send(await self.ledger(await link.receive()))
+            await checkpoint()  # neither call waits while requests are queued
 
     def _refusal(self, hello: _Hello) -> str:
         if not compare_digest(hello.ticket, self.ticket) or len(hello.guest) != 16:

@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, closing
+from errno import EADDRNOTAVAIL
 from ipaddress import ip_address
-from socket import SOCK_STREAM
+from socket import NI_NUMERICHOST, SOCK_STREAM, getnameinfo
 from typing import Any, Self
 
 import anyio
@@ -87,12 +88,30 @@ async def _listening(door: Door, host: str, port: int) -> AsyncIterator[int]:
         return link
 
     async with background_tasks() as tasks:
+        with ExitStack() as servers:
+            try:
+                bound_port = await _bind(servers, accept, host, port)
+            except (OSError, OverflowError, UnicodeError) as error:
+                raise LinkError(f"cannot listen on {host}, port {port}: {error}") from None
+            yield bound_port
+
+
+async def _bind(servers: ExitStack, accept: Callable[[], Link], host: str, port: int) -> int:
+    """Given a name and port 0, asyncio would take a different port at each of its addresses."""
+    loop, bound = asyncio.get_running_loop(), False
+    found = await loop.getaddrinfo(host, 0, type=SOCK_STREAM)
+    for address in dict.fromkeys(getnameinfo(each[4], NI_NUMERICHOST)[0] for each in found):
         try:
-            server = await asyncio.get_running_loop().create_server(accept, host, port)
-        except (OSError, OverflowError, UnicodeError) as error:
-            raise LinkError(f"cannot listen on {host}, port {port}: {error}") from None
-        with closing(server):
-            yield server.sockets[0].getsockname()[1]
+            server = await loop.create_server(accept, address, port)
+        except OSError as error:
+            if error.errno not in (EADDRNOTAVAIL, None):  # newer Pythons give it no number
+                raise
+            continue  # `localhost` may name ::1 although IPv6 is off
+        for socket in servers.enter_context(closing(server)).sockets:
+            port, bound = socket.getsockname()[1], True
+    if not bound:
+        raise OSError("this machine has no such address")
+    return port
 
 
 def _is_wildcard(host: str) -> bool:

@@ -18,6 +18,7 @@ class Tls:
 
     def __init__(self, context: ssl.SSLContext, *, server_side: bool) -> None:
         self.ready = False
+        self.closed = False
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         self._session = context.wrap_bio(self._incoming, self._outgoing, server_side)
 
@@ -31,7 +32,8 @@ class Tls:
                 self.ready = True
             while self._incoming.pending:
                 if not (record := self._session.read(_RECORD_BYTES)):
-                    raise ConnectionResetError("the peer has closed TLS")
+                    self.closed = True
+                    break
                 records.append(record)
         except ssl.SSLWantReadError:
             pass
