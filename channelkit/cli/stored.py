@@ -104,7 +104,7 @@ class _Resuming:
     async def _resume_or_report(self, seats: list[StoredChannel]) -> None:
         """One channel's trouble must not stop the defence of the others."""
         try:
-            async with open_client_for(seats[0], data_folder()) as client:
+            async with open_client_for(seats, data_folder()) as client:
                 await self._resume(client, seats)
         except ChannelkitError as error:
             self.fail(f"channel {_name(seats[0])}: {error}")

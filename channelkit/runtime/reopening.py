@@ -1,6 +1,6 @@
 """Reaching a stored channel's chain, although the node that it was opened with may be gone."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
@@ -12,14 +12,14 @@ from channelkit.runtime.store import StoredChannel
 
 
 @asynccontextmanager
-async def open_client_for(stored: StoredChannel, home: Path) -> AsyncIterator[Client]:
+async def open_client_for(seats: Sequence[StoredChannel], home: Path) -> AsyncIterator[Client]:
     """By `config.toml` if that serves this channel, and otherwise by its stored settings."""
-    setting = stored.setting
+    setting = seats[0].setting
     async with AsyncExitStack() as stack:
         client, unusable = None, ""
         try:
             if configured := configured_settings(home, setting.backend):
-                client = await stack.enter_async_context(_if_serving(stored, configured, home))
+                client = await stack.enter_async_context(_if_serving(seats, configured, home))
         except ChannelkitError as error:
             unusable = f"; nor does config.toml serve: {error}"
         if client is None:
@@ -34,10 +34,11 @@ async def open_client_for(stored: StoredChannel, home: Path) -> AsyncIterator[Cl
 
 @asynccontextmanager
 async def _if_serving(
-    stored: StoredChannel, settings: Settings, home: Path
+    seats: Sequence[StoredChannel], settings: Settings, home: Path
 ) -> AsyncIterator[Client]:
-    async with open_client(stored.setting.backend, settings=settings, home=home) as client:
-        if client.backend.domain != stored.record.terms.domain:
+    async with open_client(seats[0].setting.backend, settings=settings, home=home) as client:
+        if client.backend.domain != seats[0].record.terms.domain:
             raise BackendError("it names another chain, contract or ledger")
-        await client.backend.account(stored.setting.account)
+        for seat in seats:
+            await client.backend.account(seat.setting.account)
         yield client

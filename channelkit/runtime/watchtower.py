@@ -56,7 +56,7 @@ async def watch_channels(
 
 def _chain_of(stored: StoredChannel) -> bytes:
     setting = stored.setting
-    return json.encode((setting.backend, setting.settings, setting.account))
+    return json.encode((stored.record.terms.domain, setting.settings, setting.account))
 
 
 class _Tower:
@@ -84,7 +84,7 @@ class _Tower:
     async def watch_chain(self, first: StoredChannel) -> None:
         chain, setting = _chain_of(first), first.setting
         try:
-            async with open_client_for(first, self.home) as client:
+            async with open_client_for([first], self.home) as client:
                 reads = anyio.CapacityLimiter(_READS_AT_ONCE)
                 while here := [each for each in self.unsettled if _chain_of(each) == chain]:
                     for stored in [each for each in here if each.key not in self.busy]:

@@ -187,3 +187,23 @@ async def test_secrets_stay_out_of_reprs(home):
 async def test_pairs_are_durable_by_default(home):
     async with open_pair(5):
         assert len(read_channels(home)[0]) == 2
+
+
+async def test_the_watchtower_tells_two_chains_at_one_stored_place_apart(home):
+    async def dispute_and_leave():
+        (home / "old").mkdir(parents=True)
+        async with open_client(settings={"path": "old/ledger.sqlite"}) as client:
+            a, _ = await connect_pair(client, (100, 100))
+            a.dispute()
+        return f"Channel {a.id.hex()[:12]}"
+
+    moved = await dispute_and_leave()
+    (home / "old").rename(home / "new")
+    (home / "config.toml").write_text('[local]\npath = "new/ledger.sqlite"')
+    stayed, said = await dispute_and_leave(), []
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(watch_channels, said.append)
+        with anyio.fail_after(30):
+            while {line.partition(":")[0] for line in said if "dispute" in line} != {moved, stayed}:
+                await anyio.sleep(0.05)
+        tasks.cancel_scope.cancel()
