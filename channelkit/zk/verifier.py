@@ -1,8 +1,11 @@
 """Groth16 verification, and the byte formats that every referee shares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import accumulate, repeat
+from math import prod
+from operator import mul
 from typing import Self
 
 from py_arkworks_bls12381 import GT, G1Point, G2Point
@@ -14,7 +17,7 @@ from channelkit.zk.curve import (
     SCALAR_BYTES,
     compress,
     decompress,
-    scalar,
+    scalars,
 )
 from channelkit.zk.errors import Malformed
 
@@ -76,27 +79,55 @@ class VerifyingKey:
 
     def verify(self, proof: Proof, inputs: Sequence[int]) -> bool:
         """Whether the proof holds for these public inputs, given in the circuit's order."""
-        if len(inputs) + 1 != len(self.inputs) or not all(0 <= x < MODULUS for x in inputs):
-            return False
-        left = [proof.a, -self.statement(inputs), -proof.c]
-        return GT.multi_pairing(left, [proof.b, self.gamma, self.delta]) == self._alpha_beta
+        return self.takes(inputs) and GT.pairing_check(
+            [-proof.a, self.alpha, self.statement(inputs), proof.c],
+            [proof.b, self.beta, self.gamma, self.delta],
+        )
+
+    def takes(self, inputs: Sequence[int]) -> bool:
+        return len(inputs) + 1 == len(self.inputs) and all(0 <= x < MODULUS for x in inputs)
 
     def statement(self, inputs: Sequence[int]) -> G1Point:
         """The public inputs, folded into one point."""
-        return sum((self._multiple(*term) for term in enumerate(inputs, 1)), self.inputs[0])
-
-    @cached_property
-    def _multiple(self) -> Callable[[int, int], G1Point]:
-        """A game's large inputs, such as a commitment, recur in every proof."""
-        points = self.inputs
-        return lru_cache(maxsize=256)(lambda index, value: points[index] * scalar(value))
-
-    @cached_property
-    def _alpha_beta(self) -> GT:
-        return GT.pairing(self.alpha, self.beta)
+        return G1Point.multiexp_unchecked(list(self.inputs), scalars([1, *inputs]))
 
 
-_prepared_key = lru_cache(maxsize=64)(VerifyingKey.from_bytes)
+class _Powers:
+    """Raises one pairing value to many exponents, with a table lookup for each four bits."""
+
+    def __init__(self, base: GT) -> None:
+        self._rows: dict[int, list[GT]] = {0: self._row(base)}
+        # A game's large inputs, such as a commitment, recur in every proof.
+        self.to = lru_cache(maxsize=64)(self._to)
+
+    @staticmethod
+    def _row(base: GT) -> list[GT]:
+        return list(accumulate(repeat(base, 16), mul, initial=GT.one()))
+
+    def _to(self, exponent: int) -> GT:
+        rows, places = self._rows, -(-exponent.bit_length() // 4)
+        for place in range(len(rows), places):
+            rows[place] = self._row(rows[place - 1][16])
+        return prod((rows[at][exponent >> 4 * at & 15] for at in range(places)), start=GT.one())
+
+
+class _PreparedKey:
+    """For many proofs: what the key alone decides is paired once, which leaves two pairings."""
+
+    def __init__(self, data: bytes) -> None:
+        self._key = key = VerifyingKey.from_bytes(data)
+        self._constant = GT.multi_pairing([key.alpha, key.inputs[0]], [key.beta, key.gamma])
+        self._powers = [_Powers(GT.pairing(point, key.gamma)) for point in key.inputs[1:]]
+
+    def verify(self, proof: Proof, inputs: Sequence[int]) -> bool:
+        if not self._key.takes(inputs):
+            return False
+        factors = (powers.to(value) for powers, value in zip(self._powers, inputs, strict=True))
+        expected = prod(factors, start=self._constant)
+        return GT.multi_pairing([proof.a, -proof.c], [proof.b, self._key.delta]) == expected
+
+
+_prepared_key = lru_cache(maxsize=16)(_PreparedKey)
 
 
 def verify_bytes(key: bytes, proof: bytes, inputs: Sequence[bytes]) -> bool:
@@ -114,6 +145,7 @@ def verify_bytes(key: bytes, proof: bytes, inputs: Sequence[bytes]) -> bool:
         return False
     values = [int.from_bytes(x, "little") for x in inputs]
     try:
-        return _prepared_key(key).verify(Proof.from_bytes(proof), values)
+        parsed = Proof.from_bytes(proof)
+        return _prepared_key(key).verify(parsed, values)
     except Malformed:
         return False

@@ -7,6 +7,7 @@ import pytest
 from channelkit import zk
 from channelkit.testing.proof_vectors import misshapen_vectors, proof_vectors
 from tests.zk import reference
+from tests.zk.circuits import factors
 
 VECTORS = {vector.name: vector for vector in proof_vectors() + misshapen_vectors()}
 
@@ -55,3 +56,17 @@ def test_verifying_loads_no_prover():
 def test_every_public_name_loads():
     assert all(getattr(zk, name) is not None for name in zk.__all__)
     assert not hasattr(zk, "nothing")
+
+
+def test_a_prepared_key_agrees_with_the_plain_equation_on_inputs_of_every_size():
+    trapdoor, random = zk.Trapdoor.for_tests("sizes of input"), Random(2)
+    key = trapdoor.proving_key(factors.r1cs).verifying_key
+    edges = [0, 1, 15, 16, 255, 256, 2**252, zk.MODULUS - 1]
+    values = edges + [random.getrandbits(random.randrange(255)) for _ in range(20)]
+    for inputs in zip(values, random.sample(values, len(values)), strict=True):
+        proof = trapdoor.forge(key, inputs)
+        for claim in (inputs, (inputs[0] ^ 1 << random.randrange(254), inputs[1])):
+            assert key.verify(proof, claim) is (claim == inputs)
+            assert zk.verify_bytes(key.to_bytes(), proof.to_bytes(), encoded(claim)) is (
+                claim == inputs
+            )
