@@ -77,7 +77,7 @@ async def main() -> None:
         floors = await floors_per_move(game, None, "random", 1)
         print(f"{size:6} cells of state: {floors:.2f} floors a move", flush=True)
     for count in (1_000, 10_000):
-        share = (await suite.channels(count, 100_000 // count))["share_of_one_channel"]
+        share = (await suite.channels(count, 40))["share_of_one_channel"]
         print(f"{count:6} channels: {share:.2f} of one channel's throughput", flush=True)
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from channelkit.compiler import strings
@@ -81,14 +82,21 @@ def _has(variables: Variables, name: str) -> bool:
 def _read_afterwards(c: Compiler, loop: ast.For) -> list[str]:
     """The names that the source reads below the loop's body, before any later loop binds them."""
     end = loop.body[-1].end_lineno or 0
-    later = [node for node in ast.walk(c.frame.definition) if getattr(node, "lineno", 0) > end]
-    rebound = {
-        use
-        for node in later
-        for clause in ([node] if isinstance(node, ast.For) else getattr(node, "generators", []))
-        for use in ast.walk(node)
-        if isinstance(use, ast.Name)
-        and any(getattr(part, "id", None) == use.id for part in ast.walk(clause.target))
-    }
-    uses = [node for node in later if isinstance(node, ast.Name) and node not in rebound]
-    return list(dict.fromkeys(use.id for use in uses if isinstance(use.ctx, ast.Load)))
+    reads = _reads(c.frame.definition)
+    return list(dict.fromkeys(name for name, bound_at, line in reads if bound_at <= end < line))
+
+
+@lru_cache(maxsize=32)
+def _reads(definition: ast.AST) -> list[tuple[str, int, int]]:
+    """Each name that is read: the line of the last loop around it that binds it, and its own."""
+    bound_at: dict[ast.AST, int] = {}
+    for node in ast.walk(definition):
+        for clause in [node] if isinstance(node, ast.For) else getattr(node, "generators", []):
+            names = {part.id for part in ast.walk(clause.target) if isinstance(part, ast.Name)}
+            uses = (use for use in ast.walk(node) if getattr(use, "id", None) in names)
+            bound_at |= dict.fromkeys(uses, getattr(node, "lineno", 0))
+    return [
+        (use.id, bound_at.get(use, 0), use.lineno)
+        for use in ast.walk(definition)
+        if isinstance(use, ast.Name) and isinstance(use.ctx, ast.Load)
+    ]
