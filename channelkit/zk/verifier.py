@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, repeat
 from math import prod
 from operator import mul
@@ -24,6 +24,9 @@ from channelkit.zk.errors import Malformed
 PROOF_BYTES = 2 * G1_BYTES + G2_BYTES
 MAX_REFEREED_INPUTS = 8
 """Sui's limit, held everywhere so that a game behaves alike on every chain."""
+
+_PLAIN_USES = 12
+"""Preparing a key can cost this many checks, so a stream of new keys must not bring it about."""
 
 _COUNT_AT = G1_BYTES + 3 * G2_BYTES
 _INPUTS_AT = _COUNT_AT + 8
@@ -115,15 +118,22 @@ class _PreparedKey:
     """For many proofs: what the key alone decides is paired once, which leaves two pairings."""
 
     def __init__(self, data: bytes) -> None:
-        self._key = key = VerifyingKey.from_bytes(data)
-        self._constant = GT.multi_pairing([key.alpha, key.inputs[0]], [key.beta, key.gamma])
-        self._powers = [_Powers(GT.pairing(point, key.gamma)) for point in key.inputs[1:]]
+        self._key = VerifyingKey.from_bytes(data)
+        self._uses = 0
+
+    @cached_property
+    def _paired(self) -> tuple[GT, list[_Powers]]:
+        key = self._key
+        constant = GT.multi_pairing([key.alpha, key.inputs[0]], [key.beta, key.gamma])
+        return constant, [_Powers(GT.pairing(point, key.gamma)) for point in key.inputs[1:]]
 
     def verify(self, proof: Proof, inputs: Sequence[int]) -> bool:
-        if not self._key.takes(inputs):
-            return False
-        factors = (powers.to(value) for powers, value in zip(self._powers, inputs, strict=True))
-        expected = prod(factors, start=self._constant)
+        self._uses += 1
+        if self._uses <= _PLAIN_USES or not self._key.takes(inputs):
+            return self._key.verify(proof, inputs)
+        constant, tables = self._paired
+        factors = (powers.to(value) for powers, value in zip(tables, inputs, strict=True))
+        expected = prod(factors, start=constant)
         return GT.multi_pairing([proof.a, -proof.c], [proof.b, self._key.delta]) == expected
 
 

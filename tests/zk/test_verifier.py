@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 from random import Random
@@ -6,6 +7,7 @@ import pytest
 
 from channelkit import zk
 from channelkit.testing.proof_vectors import misshapen_vectors, proof_vectors
+from channelkit.zk import verifier
 from tests.zk import reference
 from tests.zk.circuits import factors
 
@@ -17,9 +19,11 @@ def encoded(values):
 
 
 @pytest.mark.parametrize("name", VECTORS)
-def test_vector_and_the_reference_agrees(name):
+def test_vector_and_the_reference_agrees(name, monkeypatch):
     _, key, proof, inputs, expected = VECTORS[name]
-    assert zk.verify_bytes(key, proof, inputs) is expected
+    for plain_uses in (math.inf, 0):
+        monkeypatch.setattr(verifier, "_PLAIN_USES", plain_uses)
+        assert zk.verify_bytes(key, proof, inputs) is expected
     assert reference.verify(key, proof, inputs) is expected
 
 
@@ -58,7 +62,8 @@ def test_every_public_name_loads():
     assert not hasattr(zk, "nothing")
 
 
-def test_a_prepared_key_agrees_with_the_plain_equation_on_inputs_of_every_size():
+def test_a_prepared_key_agrees_with_the_plain_equation_on_inputs_of_every_size(monkeypatch):
+    monkeypatch.setattr(verifier, "_PLAIN_USES", 0)
     trapdoor, random = zk.Trapdoor.for_tests("sizes of input"), Random(2)
     key = trapdoor.proving_key(factors.r1cs).verifying_key
     edges = [0, 1, 15, 16, 255, 256, 2**252, zk.MODULUS - 1]
