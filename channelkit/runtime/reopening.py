@@ -23,9 +23,8 @@ async def open_client_for(seats: Sequence[StoredChannel], home: Path) -> AsyncIt
         except ChannelkitError as error:
             unusable = f"; nor does config.toml serve: {error}"
         if client is None:
-            opening = open_client(setting.backend, settings=setting.settings, home=home)
             try:
-                client = await stack.enter_async_context(opening)
+                client = await stack.enter_async_context(_if_serving(seats, setting.settings, home))
             except BackendError as error:
                 hint = unusable or "; config.toml may name another node of the same network"
                 raise BackendError(f"{error}{hint}") from error.__cause__
@@ -38,7 +37,7 @@ async def _if_serving(
 ) -> AsyncIterator[Client]:
     async with open_client(seats[0].setting.backend, settings=settings, home=home) as client:
         if client.backend.domain != seats[0].record.terms.domain:
-            raise BackendError("it names another chain, contract or ledger")
+            raise BackendError("this channel lives on another chain, contract or ledger")
         for seat in seats:
             await client.backend.account(seat.setting.account)
         yield client
