@@ -11,10 +11,12 @@ from typer import Argument, Option
 
 from channelkit.bench import suite
 from channelkit.cli import flags
+from channelkit.errors import UsageError
 from channelkit.home import data_folder
 from channelkit.plugins import load_game
 
 _NAMES = ["move", "durable", "socket", "flat", "channels"]
+_ANY_GAME = ["move", "socket"]
 
 
 def bench(
@@ -29,6 +31,9 @@ def bench(
     """Time moves against the floor: one coincurve signature plus one verification."""
     default = _NAMES if (game, backend) == ("duel", "local") else ["move"]
     chosen = [flags.one_of("benchmark", name, _NAMES) for name in names or default]
+    for name in chosen:
+        if (backend != "local" and name != "move") or (game != "duel" and name not in _ANY_GAME):
+            raise UsageError(f"the {name} benchmark does not run {game} on {backend}; move does")
     load_game(game)
     player = bot or suite.default_bot(game)
     results = {}

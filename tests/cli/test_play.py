@@ -124,6 +124,11 @@ def test_bench_reports_a_ratio():
     assert figures["floors_per_move"] > 0 < figures["moves_per_second"]
 
 
+def test_bench_refuses_a_flag_that_it_would_ignore():
+    assert "does not run duel on sui" in refusal("bench", "socket", "--backend", "sui")
+    assert "does not run krunk on local" in refusal("bench", "flat", "--game", "krunk")
+
+
 def test_no_chain_library_is_imported_unless_used():
     command = [sys.executable, "-X", "importtime", "-m", "channelkit", "play", "duel", *STILL]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
