@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from channelkit.backend import (
     OVER,
     ChainView,
+    GameSetup,
     GameState,
     MoveRecord,
     Observation,
@@ -36,7 +37,7 @@ def follow(context: Context, seen: Observation, now: int) -> None:
     if final.phase is Phase.SETTLED:
         _follow_referee(context, final)
     if _is_over(context, seen, now):
-        _drop_games(context, keep=set())
+        _drop_games(context, keep=[])
         payouts = (final.paid[0] + final.owed[0], final.paid[1] + final.owed[1])
         record.settlement = Settlement(payouts, _ending(final), final.transactions)
         record.stopped = context.changed = True
@@ -78,15 +79,16 @@ def _follow_referee(context: Context, final: ChainView) -> None:
     if not record.refereed:
         adopt_late_pass(context, final.state)
         record.refereed = context.changed = True
-        _drop_games(context, keep={view.game.setup.number for view in final.games})
+        _drop_games(context, keep=[view.game.setup for view in final.games])
         context.listener.unblocked()
     for view in final.games:
         _forget_passed_moves(record, view)
-        if playing := record.games.get(view.game.setup.number):
+        playing = record.games.get(view.game.setup.number)
+        if playing and playing.game.setup == view.game.setup:
             _follow_game(context, playing, view)
 
 
-def _drop_games(context: Context, keep: set[int]) -> None:
+def _drop_games(context: Context, keep: list[GameSetup]) -> None:
     """Proposals lapse, and a game that the standing state lacks never began: its stakes return."""
     record = context.record
     unsent = [request.number for request in record.requests if isinstance(request, Propose)]
@@ -94,7 +96,7 @@ def _drop_games(context: Context, keep: set[int]) -> None:
         context.listener.cancelled(number, "the channel has ended")
     record.book, record.requests = Book({}, record.book.next_numbers), []
     for number, playing in list(record.games.items()):
-        if number not in keep:
+        if playing.game.setup not in keep:
             game = playing.game
             context.end(number, replace(game, turn=OVER, share_a=game.setup.stakes[0]))
 

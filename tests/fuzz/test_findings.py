@@ -5,7 +5,9 @@ import re
 import pytest
 from msgspec import json, msgpack
 
+from channelkit.backend import Observation
 from tests.fuzz.table import decoders
+from tests.fuzz.targets.ledger import seated
 
 PAST_64_BITS = str(2**64).encode()
 
@@ -66,3 +68,27 @@ def test_it_is_refused(finding):
     cases = [(data, scene) for scene, data in changed.items() if data != decoder.seeds[scene]]
     assert cases
     assert not any(decoder.accepts(*case) for case in cases)
+
+
+def test_a_game_that_the_ledger_shows_with_another_program_is_not_followed():
+    [decoder] = [each for each in decoders("ledger") if each.name == "reply"]
+    tried = 0
+    for scene, seed in zip(decoder.scenes, decoder.seeds, strict=True):
+        player = seated(scene)
+        for program in player.record.programs if scene.seen.final.games else ():
+            _, seen = msgpack.decode(seed.replace(program, bytes(32)), type=tuple[str, Observation])
+            player.observe(seen, scene.now)
+            assert all(each.game.setup.program == program for each in player.record.games.values())
+            tried += 1
+    assert tried
+
+
+def test_an_unknown_verdict_from_starknet_is_refused():
+    [decoder] = [each for each in decoders("starknet") if each.name == "event"]
+    words = [
+        (seed[:at] + (3).to_bytes(32) + seed[at + 32 :], scene)
+        for scene, seed in enumerate(decoder.seeds)
+        for at in range(0, len(seed), 32)
+    ]
+    # The verdict is one of these words, and any error but ours is raised.
+    assert sum(decoder.accepts(*case) for case in words) < len(words)

@@ -182,6 +182,8 @@ def _moved(view: RefereeView, data: Felts) -> RefereeView:
 
 
 def _decided(view: RefereeView, data: Felts) -> RefereeView:
-    verdict, share_a = _VERDICTS[data.one(2)], data.one()
+    kind, share_a = data.one(), data.one()
+    if kind >= len(_VERDICTS):
+        raise BackendError("the node gave malformed data")
     game = replace(view.game, turn=OVER, share_a=share_a)
-    return replace(view, game=game, accusation=None, verdict=verdict)
+    return replace(view, game=game, accusation=None, verdict=_VERDICTS[kind])
