@@ -30,10 +30,10 @@ def is_loopback(host: str) -> bool:
 
 
 def read_url(typed: str) -> str:
-    text = typed.strip().strip("\ufeff'\"")
+    text = typed.strip().strip("\ufeff'\" ")
     try:
         parts = urlsplit(text if "://" in text else f"http://{text}")
-        if not parts.hostname or parts.username or parts.query or len(text.split()) > 1:
+        if not parts.hostname or parts.username or parts.query or set(text) & set(" '\""):
             raise ValueError
         if not text.isprintable():
             raise ValueError

@@ -6,6 +6,7 @@ import pytest
 from msgspec import json, msgpack
 
 from channelkit.backend import Observation
+from channelkit.hub.address import read_url
 from tests.fuzz.table import decoders
 from tests.fuzz.targets.ledger import seated
 
@@ -54,6 +55,7 @@ FINDINGS = {
     "rules/term/a krunk list with a null in its name": replacing(b"^[0-9a-f]{54}$", b"\0"),
     "text/configuration/deep brackets": replacing(b".+", b"a = " + b"[" * 3_000),
     "hub/url/control characters": replacing(b".+", "\0\v\ufeff".encode()),
+    "hub/url/a quotation mark inside": replacing(b".+", b'hub.example"/'),
     "maps/json_map/a place that is not a number": replacing(b'0, "x": 0', b'0, "x": NaN'),
     "maps/json_map/a width that is an object": with_json(width={}),
     "maps/json_map/a tile's width in words": with_json(tilewidth="x"),
@@ -92,3 +94,7 @@ def test_an_unknown_verdict_from_starknet_is_refused():
     ]
     # The verdict is one of these words, and any error but ours is raised.
     assert sum(decoder.accepts(*case) for case in words) < len(words)
+
+
+def test_spaces_inside_the_quotes_around_a_hubs_url_do_not_count():
+    assert read_url('" hub.example "') == read_url("hub.example")
