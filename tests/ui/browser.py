@@ -65,13 +65,16 @@ async def duel_turn(page, step=(0, 0), shot=(0, 0), *, tap=False):
     """Two clicks, each so many tiles from a duellist."""
     for phase, side, (dx, dy) in (("step", "mine", step), ("shoot", "theirs", shot)):
         await page.locator(f"[data-phase={phase}]").wait_for()
-        await page.evaluate(_STILL)
-        box = await page.locator(f".fighter.{side} .body").bounding_box()
-        tile = await page.evaluate("document.querySelector('.world').getScreenCTM().a")
-        x, y = box["x"] + box["width"] / 2 + dx * tile, box["y"] + box["height"] / 2 + dy * tile
+        x, y = await page.evaluate(_TILE_AT_REST, [side, dx, dy])
         await (page.touchscreen.tap(x, y) if tap else page.mouse.click(x, y))
 
 
-_STILL = """Promise.allSettled(document.getAnimations()
-    .filter((each) => each.effect.target.matches('.world, .fighter'))
-    .map((each) => each.finished))"""
+# A new board learns its size in its first frame, and is then drawn afresh.
+_TILE_AT_REST = """async ([side, dx, dy]) => {
+    const painted = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
+    const moving = (each) => each.effect.target.matches(".world, .fighter");
+    do await painted(); while (document.getAnimations().some(moving));
+    const toScreen = document.querySelector(`.fighter.${side}`).getScreenCTM();
+    const { x, y } = new DOMPoint(dx, dy).matrixTransform(toScreen);
+    return [x, y];
+}"""
