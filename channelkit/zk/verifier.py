@@ -129,8 +129,10 @@ class _PreparedKey:
 
     def verify(self, proof: Proof, inputs: Sequence[int]) -> bool:
         self._uses += 1
-        if self._uses <= _PLAIN_USES or not self._key.takes(inputs):
+        if self._uses <= _PLAIN_USES:
             return self._key.verify(proof, inputs)
+        if not self._key.takes(inputs):
+            return False
         constant, tables = self._paired
         factors = (powers.to(value) for powers, value in zip(tables, inputs, strict=True))
         expected = prod(factors, start=constant)
