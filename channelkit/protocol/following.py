@@ -103,7 +103,7 @@ def _drop_games(context: Context, keep: list[GameSetup]) -> None:
 
 def _forget_passed_moves(record: ChannelRecord, view: RefereeView) -> None:
     def still_needed(move: MoveRecord) -> bool:
-        if move.before.setup.number != view.game.setup.number:
+        if move.before.setup != view.game.setup:
             return True
         return view.verdict is None and move.before.moves >= view.game.moves
 
