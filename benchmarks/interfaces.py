@@ -16,9 +16,9 @@ from time import perf_counter
 import anyio
 
 from benchmarks.hub.compare import hub
-from channelkit import open_client
+from channelkit import connect_pair, open_client
 from channelkit.bench.floors import floor_seconds
-from channelkit.bench.matches import DEPOSITS
+from channelkit.bench.matches import DEPOSITS, timing_pair
 from channelkit.bench.suite import default_bot, seconds_per_move
 from channelkit.hub.address import HubAddress
 from channelkit.hub.link import HubGuest, HubHost
@@ -45,23 +45,14 @@ def bench(name, *flags):
 
 
 async def relayed(url, game, backend):
-    address, door, pair = HubAddress(url), Door(backend), []
-
-    async def agree(offer):
-        return True
-
-    async def sit(opening):
-        pair.append(await opening())
-
+    address, door = HubAddress(url), Door(backend)
     async with (
         open_client(backend, settings={}, durable=False) as client,
         HubHost.open(address, door) as host,
     ):
         guest = HubGuest(address, host.line, door.identity.fingerprint, door.ticket)
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(sit, partial(client.host, host, deposits=DEPOSITS))
-            tasks.start_soon(sit, partial(client.join, guest, approve=agree, account="bot"))
-        timed = partial(seconds_per_move, pair, game, default_bot(game), 300)
+        pair = await connect_pair(client, DEPOSITS, transports=(host, guest))
+        timed = partial(seconds_per_move, timing_pair(pair), game, default_bot(game), 300)
         return median([await timed() / floor_seconds() for _ in range(5)])
 
 

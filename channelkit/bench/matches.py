@@ -1,7 +1,7 @@
 """Matches to time, played through the public API."""
 
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from time import perf_counter
@@ -13,6 +13,9 @@ from channelkit import Channel, ChannelOffer, Match, events, open_client
 from channelkit.transport import TcpGuest, TcpHost
 
 DEPOSITS: Final = (10**9, 10**9)
+
+Timing = Callable[[str, Any, str], Awaitable[tuple[float, int]]]
+"""Plays one match, given its game, terms and bot, and gives its seconds and moves."""
 
 
 def duel_terms(moves: int) -> dict[str, Any]:
@@ -39,6 +42,25 @@ async def time_matches(matches: Sequence[tuple[Match, Match]], bot: str) -> tupl
         await theirs.result()
         moves += (await ours.result()).moves
     return perf_counter() - start, moves
+
+
+def timing_pair(pair: Sequence[Channel]) -> Timing:
+    async def timing(game: str, terms: Any, bot: str) -> tuple[float, int]:
+        return await time_matches([await start_match(pair, game, terms)], bot)
+
+    return timing
+
+
+def timing_remote(channel: Channel) -> Timing:
+    """The opponent accepts by itself, so the proposal is timed too."""
+
+    async def timing(game: str, terms: Any, bot: str) -> tuple[float, int]:
+        start = perf_counter()
+        match = await channel.propose(game, stake=100, terms=terms, bot=bot)
+        result = await match.result()
+        return perf_counter() - start, result.moves
+
+    return timing
 
 
 @asynccontextmanager

@@ -2,7 +2,6 @@
 
 import gc
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -12,7 +11,16 @@ import anyio
 
 from channelkit import Channel, Client, connect_pair, open_client
 from channelkit.bench.floors import commit_seconds, floor_seconds, signature_seconds
-from channelkit.bench.matches import DEPOSITS, duel_terms, remote_channel, start_match, time_matches
+from channelkit.bench.matches import (
+    DEPOSITS,
+    Timing,
+    duel_terms,
+    remote_channel,
+    start_match,
+    time_matches,
+    timing_pair,
+    timing_remote,
+)
 
 Figures = dict[str, Any]
 
@@ -25,21 +33,12 @@ def default_bot(game: str) -> str:
     return "still" if game == "duel" else "random"
 
 
-async def seconds_per_move(players: Sequence[Channel], game: str, bot: str, moves: int) -> float:
-    """Short games are played one after another until a round has lasted long enough.
-
-    A lone player's opponent accepts by itself, so there the proposal is timed too.
-    """
+async def seconds_per_move(timing: Timing, game: str, bot: str, moves: int) -> float:
+    """Short games are played one after another until a round has lasted long enough."""
     terms = duel_terms(moves) if game == "duel" else None
     seconds, made = 0.0, 0
     while made < moves - 4 and seconds < 0.25:
-        if len(players) == 2:
-            more_seconds, more = await time_matches([await start_match(players, game, terms)], bot)
-        else:
-            start = perf_counter()
-            match = await players[0].propose(game, stake=100, terms=terms, bot=bot)
-            more = (await match.result()).moves
-            more_seconds = perf_counter() - start
+        more_seconds, more = await timing(game, terms, bot)
         seconds, made = seconds + more_seconds, made + more
     return seconds / made
 
@@ -63,7 +62,7 @@ async def move(game: str, bot: str, backend: str) -> Figures:
         for _ in range(_ROUNDS):
             floors.append(floor_seconds())
             signatures.append(signature_seconds(scheme))
-            moves.append(await seconds_per_move(pair, game, bot, count))
+            moves.append(await seconds_per_move(timing_pair(pair), game, bot, count))
     own = {"signatures_per_move": _figures(moves, signatures)["floors_per_move"]}
     return {
         "game": game,
@@ -80,7 +79,7 @@ async def durable(folder: Path) -> Figures:
         moves, floors = [], []
         for _ in range(_ROUNDS):
             floors.append(floor_seconds() + commit_seconds(folder))
-            moves.append(await seconds_per_move(pair, "duel", "still", 600))
+            moves.append(await seconds_per_move(timing_pair(pair), "duel", "still", 600))
     return _figures(moves, floors)
 
 
@@ -90,7 +89,9 @@ async def socket(folder: Path, game: str, bot: str) -> Figures:
     async with remote_channel(folder, bot) as channel:
         for _ in range(_ROUNDS):
             floors.append(floor_seconds())
-            moves.append(await seconds_per_move([channel], game, bot, _MOVES_PER_ROUND))
+            moves.append(
+                await seconds_per_move(timing_remote(channel), game, bot, _MOVES_PER_ROUND)
+            )
     return _figures(moves, floors)
 
 
@@ -125,7 +126,8 @@ async def channels(count: int = 1_000, moves_each: int = 100) -> Figures:
     """Throughput with many channels in play at once, as a share of that with one."""
     async with open_client(durable=False) as client:
         pairs = [await connect_pair(client, DEPOSITS)]
-        alone = [await seconds_per_move(pairs[0], "duel", "still", 2_000) for _ in range(5)]
+        timing = timing_pair(pairs[0])
+        alone = [await seconds_per_move(timing, "duel", "still", 2_000) for _ in range(5)]
         while missing := count - len(pairs):
             async with anyio.create_task_group() as tasks:
                 for _ in range(min(missing, _OPENED_AT_ONCE)):

@@ -150,11 +150,15 @@ class Client:
         here = (each for each in stored if not each.record.settlement)
         return [each for each in here if each.record.terms.domain == self.backend.domain]
 
-    async def resume(self, stored: StoredChannel, transport: Transport | None = None) -> Channel:
-        """Carry on a stored channel. With no transport it is only defended."""
+    async def account_of(self, stored: StoredChannel) -> Account:
+        """The account that pays for a stored channel, which must live on this client's chain."""
         if stored.record.terms.domain != self.backend.domain:
             raise BackendError("this channel lives on another chain, contract or ledger")
-        driver = self._start(stored.key, await self.backend.account(stored.setting.account))
+        return await self.backend.account(stored.setting.account)
+
+    async def resume(self, stored: StoredChannel, transport: Transport | None = None) -> Channel:
+        """Carry on a stored channel. With no transport it is only defended."""
+        driver = self._start(stored.key, await self.account_of(stored))
         if transport and not driver.record.settlement:
             line = Line()
             line.hand_over(driver)

@@ -18,7 +18,7 @@ from channelkit.runtime.client import Client, Notes, choose_settings, open_clien
 from channelkit.runtime.driver import ChannelDriver
 from channelkit.runtime.opening import ChannelOffer
 from channelkit.tasks import unwrapped_errors
-from channelkit.transport import memory_transports
+from channelkit.transport import Transport, memory_transports
 
 
 @asynccontextmanager
@@ -51,10 +51,11 @@ async def connect_pair(
     accounts: tuple[str, str] = ("default", "bot"),
     options: Options | tuple[Options, Options] | None = None,
     notes: tuple[Notes, Notes] = ({}, {}),
+    transports: tuple[Transport, Transport] | None = None,
 ) -> tuple[Channel, Channel]:
     """Open one more channel between two accounts of one client."""
     each = options if isinstance(options, tuple) else (options, options)
-    near, far = memory_transports()
+    near, far = transports or memory_transports()
     opened: dict[int, Channel] = {}
     refusals: list[Declined] = []
 

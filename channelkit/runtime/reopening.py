@@ -18,7 +18,8 @@ async def open_client_for(seats: Sequence[StoredChannel], home: Path) -> AsyncIt
     async with AsyncExitStack() as stack:
         client, unusable = None, ""
         try:
-            if configured := configured_settings(home, setting.backend):
+            configured = configured_settings(home, setting.backend)
+            if configured and configured != setting.settings:
                 client = await stack.enter_async_context(_if_serving(seats, configured, home))
         except ChannelkitError as error:
             unusable = f"; nor does config.toml serve: {error}"
@@ -36,8 +37,6 @@ async def _if_serving(
     seats: Sequence[StoredChannel], settings: Settings, home: Path
 ) -> AsyncIterator[Client]:
     async with open_client(seats[0].setting.backend, settings=settings, home=home) as client:
-        if client.backend.domain != seats[0].record.terms.domain:
-            raise BackendError("this channel lives on another chain, contract or ledger")
         for seat in seats:
-            await client.backend.account(seat.setting.account)
+            await client.account_of(seat)
         yield client

@@ -106,3 +106,13 @@ def test_a_configuration_that_does_not_serve_a_channel_is_passed_over(later, pro
     killed_midway(processes, home, '[local]\npath = "first.sqlite"')
     (home / "config.toml").write_text(later)
     assert result("resume")["payouts"] == [200, 0]
+
+
+def test_a_chain_that_is_gone_is_reported_once(processes, home):
+    home.mkdir(exist_ok=True)
+    killed_midway(processes, home, '[local]\npath = "first.sqlite"')
+    for file in home.glob("first.sqlite*"):
+        file.unlink()
+    said = refusal("resume")
+    assert said.count("another chain") == 1
+    assert "config.toml may name another node" in said
