@@ -8,6 +8,7 @@ import anyio
 from channelkit.hub import HubConfig, Limits, Manner, new_code, open_hub, serve_hub
 from channelkit.play.dealing import Deal
 from channelkit.plugins import load_backend, load_game
+from tests.waiting import until
 
 STILL = Manner(bot="still")
 SHOWN = Manner(bot="still", spectators=True)
@@ -30,13 +31,6 @@ def visitor(url, folder, name):
 async def ann_and_bo(url, folder, other_url=None):
     async with visitor(url, folder, "Ann") as ann, visitor(other_url or url, folder, "Bo") as bo:
         yield ann, bo
-
-
-async def until(condition, seconds=30):
-    with anyio.fail_after(seconds):
-        while not (value := condition()):
-            await anyio.sleep(0.01)
-    return value
 
 
 async def settle(way):

@@ -24,9 +24,9 @@ from tests.hub.playing import (
     running_hub,
     seated,
     settle,
-    until,
     watch_to_end,
 )
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

@@ -14,17 +14,8 @@ from channelkit.runtime.client import Client
 from channelkit.runtime.sitting import conduct
 from channelkit.tasks import background_tasks
 from channelkit_backends.local.ledger import ADDRESS_BYTES
-from tests.hub.playing import (
-    STILL,
-    ann_and_bo,
-    duel,
-    running_hub,
-    settle,
-    table,
-    together,
-    until,
-    visitor,
-)
+from tests.hub.playing import STILL, ann_and_bo, duel, running_hub, settle, table, together, visitor
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

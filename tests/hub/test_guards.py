@@ -16,7 +16,8 @@ from channelkit.hub import HubKey, Proof, SignIn, SignInError, open_hub
 from channelkit.hub.address import name_of, read_url
 from channelkit.hub.signin import sign_in_text
 from channelkit.tasks import background_tasks
-from tests.hub.playing import STILL, ann_and_bo, duel, get, running_hub, settle, until, visitor
+from tests.hub.playing import STILL, ann_and_bo, duel, get, running_hub, settle, visitor
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

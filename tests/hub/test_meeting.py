@@ -20,9 +20,9 @@ from tests.hub.playing import (
     settle,
     table,
     together,
-    until,
     visitor,
 )
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

@@ -14,7 +14,8 @@ from websockets.frames import Frame, Opcode
 from channelkit.hub import HubConfig, create_app
 from channelkit.hub.address import HubAddress
 from channelkit.hub.link import ANSWER, DIAL, LISTEN, READY, line_of
-from tests.hub.playing import running_hub, until
+from tests.hub.playing import running_hub
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

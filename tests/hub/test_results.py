@@ -20,10 +20,10 @@ from tests.hub.playing import (
     seated,
     table,
     together,
-    until,
     visitor,
     watch_to_end,
 )
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

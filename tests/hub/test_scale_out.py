@@ -19,11 +19,11 @@ from tests.hub.playing import (
     settle,
     table,
     together,
-    until,
     visitor,
     watch_to_end,
 )
 from tests.hub.processes import free_port, hub_process, postgres_server, redis_server
+from tests.waiting import until
 
 pytestmark = [pytest.mark.anyio, pytest.mark.toolchain]
 

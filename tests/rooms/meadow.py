@@ -3,12 +3,11 @@
 from contextlib import asynccontextmanager
 from typing import Annotated
 
-import anyio
-
 from channelkit.errors import Declined, IllegalMove
 from channelkit.hub import HubConfig, Limits, serve_hub
 from channelkit.rooms import Room, Rooms, Simulation, Table
 from channelkit.rules import Range, Record, Size, Uint8, Uint16, require
+from tests.waiting import room_shows
 
 
 class Sheep(Record):
@@ -117,11 +116,6 @@ async def hosting(home, *kinds, options=None, limits=None, **config):
         yield hub
 
 
-async def until(room, condition, seconds=20):
-    with anyio.fail_after(seconds):
-        await room.until(condition)
-
-
 async def ticks(room, count):
     last = room.tick + count
-    await until(room, lambda: room.tick >= last)
+    await room_shows(room, lambda: room.tick >= last)

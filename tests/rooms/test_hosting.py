@@ -23,8 +23,8 @@ from tests.rooms.meadow import (
     Walk,
     hosting,
     ticks,
-    until,
 )
+from tests.waiting import room_shows
 
 pytestmark = pytest.mark.anyio
 
@@ -57,8 +57,8 @@ async def test_players_and_a_late_watcher_see_the_same_room(hub, plain_asgi, mon
         for by in (-1, 1, 1):
             sent = await ann.send(me, Walk(by))
         await ann.say(me, "<b>hello</b>\x1b[2J")
-        await until(ann, lambda: ann.acknowledged.get(me.id) == sent and ann.ping)
-        await until(bob, lambda: bob.tables["sheep"].get(me.id) == Sheep(2))
+        await room_shows(ann, lambda: ann.acknowledged.get(me.id) == sent and ann.ping)
+        await room_shows(bob, lambda: bob.tables["sheep"].get(me.id) == Sheep(2))
         assert (list(ann.refusals), list(bob.refusals)) == (["the fence is in the way"], [])
         async with open_room(hub.url, Meadow, f" {ann.code.lower()} ", watch=True) as watcher:
             assert dict(watcher.tables["sheep"]) == {1: Sheep(2), 2: Sheep(0)}
@@ -66,7 +66,7 @@ async def test_players_and_a_late_watcher_see_the_same_room(hub, plain_asgi, mon
             assert [each.name for each in watcher.members.values()] == ["Ann", "Bob"]
             assert [(it.member, it.text) for it in watcher.chat] == [(me, "<b>hello</b> [2J")]
             await ann.leave(me)
-            await until(watcher, lambda: list(watcher.tables["sheep"]) == [2])
+            await room_shows(watcher, lambda: list(watcher.tables["sheep"]) == [2])
             assert list(watcher.members) == [2]
 
 
@@ -128,7 +128,7 @@ async def test_inputs_of_several_keys_keep_their_order_and_their_pace(hub, monke
             await room.send(member, Walk(1))
         for _ in range(200):
             last = await room.send(ann, Walk(1))
-        await until(room, lambda: room.acknowledged.get(ann.id) == last)
+        await room_shows(room, lambda: room.acknowledged.get(ann.id) == last)
     assert next(got for got in seen if got)[0][0] == bob
     assert all(len({member for member, _ in got}) == len(got) for got in seen)
     assert room.tables["sheep"][ann.id].x < 100
@@ -139,11 +139,11 @@ async def test_a_dropped_link_comes_back_to_its_seat(hub):
     async with open_room(hub.url, Meadow) as room:
         me = await room.sign_in(HubKey())
         await room.send(me, Walk(1))
-        await until(room, lambda: room.tables["sheep"].get(me.id) == Sheep(1))
+        await room_shows(room, lambda: room.tables["sheep"].get(me.id) == Sheep(1))
         room._socket.transport.abort()
-        await until(room, lambda: not room.connected)
+        await room_shows(room, lambda: not room.connected)
         await room.send(me, Walk(1))
-        await until(room, lambda: room.tables["sheep"][me.id] == Sheep(2))
+        await room_shows(room, lambda: room.tables["sheep"][me.id] == Sheep(2))
         assert (room.members, room.away) == ({me.id: me}, set())
 
 
@@ -176,8 +176,8 @@ async def test_an_abandoned_seat_and_then_its_room_are_freed(hub, monkeypatch):
     async with open_room(hub.url, Meadow, watch=True) as watcher:
         async with open_room(hub.url, Meadow) as room:
             await room.sign_in(HubKey())
-        await until(watcher, lambda: watcher.away == {1})
-        await until(watcher, lambda: not watcher.members and not watcher.tables["sheep"])
+        await room_shows(watcher, lambda: watcher.away == {1})
+        await room_shows(watcher, lambda: not watcher.members and not watcher.tables["sheep"])
     with anyio.fail_after(10):
         while ("meadow", room.code) in hub.rooms.registry.venues:
             await anyio.sleep(0.05)
@@ -192,11 +192,11 @@ async def test_junk_and_floods_harm_only_their_sender(hub):
         me, neighbour = await room.sign_in(HubKey()), await other.sign_in(HubKey())
         for junk in JUNK:
             await room._write(junk)
-        await until(room, lambda: len(room.refusals) == len(JUNK))
+        await room_shows(room, lambda: len(room.refusals) == len(JUNK))
         await room.say(me, "x" * 301)
         for _ in range(9):
             await room.say(me, "hello")
-        await until(room, lambda: len(room.refusals) >= len(JUNK) + 4)
+        await room_shows(room, lambda: len(room.refusals) >= len(JUNK) + 4)
         assert len(room.chat) <= 6
         floods = [([b"\1" * 5] * 3000, "too many"), ([b"{}"] * 999, "too many")]
         for flood, reason in [*floods, ([bytes(5000)], "at most 4096")]:
@@ -207,7 +207,7 @@ async def test_junk_and_floods_harm_only_their_sender(hub):
                 link.transport.write(b"".join(link.protocol.data_to_send()))
                 assert reason in (await heard(link, "closed"))["reason"]
         await other.send(neighbour, Walk(1))
-        await until(room, lambda: room.tables["sheep"].get(neighbour.id) == Sheep(1))
+        await room_shows(room, lambda: room.tables["sheep"].get(neighbour.id) == Sheep(1))
 
 
 async def test_a_slow_reader_is_dropped_while_the_others_play_on(tmp_path, monkeypatch):
@@ -252,9 +252,11 @@ async def test_a_standing_room_opens_again_after_a_crash(hub, monkeypatch):
         await room.sign_in(HubKey(), "Bob")
         me = await room.sign_in(key := HubKey(), "Ann")
         await room.send(me, Order(CRASH))
-        await until(room, lambda: not room.connected)
+        await room_shows(room, lambda: not room.connected)
         await room.send(me, Walk(1))
-        await until(room, lambda: room.tables["sheep"].get(room.mine[key.public].id) == Sheep(1))
+        await room_shows(
+            room, lambda: room.tables["sheep"].get(room.mine[key.public].id) == Sheep(1)
+        )
         assert room.code == "common"
 
 
@@ -276,7 +278,7 @@ async def test_a_hosted_room_with_background_work_replays_from_its_log(tmp_path)
     async with hosting(tmp_path, options=options) as hub, open_room(hub.url, Meadow) as room:
         ann, bob = await room.sign_in(HubKey()), await room.sign_in(HubKey())
         await room.send(ann, Order(JOB))
-        await until(room, lambda: "carried off" in room.notices)
+        await room_shows(room, lambda: "carried off" in room.notices)
         await room.leave(bob)
         for given in (Walk(1), Order(SNOW), Order(CLOSE)):
             await room.send(ann, given)

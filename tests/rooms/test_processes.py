@@ -2,7 +2,6 @@
 
 from contextlib import AsyncExitStack
 
-import anyio
 import pytest
 
 from channelkit.errors import StorageError
@@ -11,7 +10,8 @@ from channelkit.rooms import open_room
 from channelkit_games.psi2d.room import Choose
 from channelkit_games.psi2d.rules import Character
 from tests.hub.processes import free_port, hub_process, postgres_server, redis_server
-from tests.rooms.meadow import Common, Meadow, Sheep, Walk, hosting, ticks, until
+from tests.rooms.meadow import Common, Meadow, Sheep, Walk, hosting, ticks
+from tests.waiting import room_shows, until
 
 pytestmark = [pytest.mark.anyio, pytest.mark.toolchain]
 
@@ -27,12 +27,6 @@ def process(stores, *kinds):
     return hosting(home / "hub", *kinds, database=database, redis=redis)
 
 
-async def eventually(condition):
-    with anyio.fail_after(20):
-        while not condition():
-            await anyio.sleep(0.05)
-
-
 async def test_players_meet_across_processes_and_new_rooms_open_where_they_land(stores):
     async with process(stores) as one, process(stores) as two, AsyncExitStack() as stack:
 
@@ -44,7 +38,7 @@ async def test_players_meet_across_processes_and_new_rooms_open_where_they_land(
         bob, me = await player(two, ann.code)
         await bob.send(me, Walk(1))
         await bob.say(me, "hello")
-        await until(ann, lambda: ann.tables["sheep"].get(me.id) == Sheep(1) and ann.chat)
+        await room_shows(ann, lambda: ann.tables["sheep"].get(me.id) == Sheep(1) and ann.chat)
         await ticks(ann, 75)  # the directory hears of the last place within a second
         assert (await player(two))[0].code == ann.code
         assert (await player(two))[0].code != ann.code
@@ -54,9 +48,9 @@ async def test_players_meet_across_processes_and_new_rooms_open_where_they_land(
         one.bus.publish = lambda *_: None
         await ticks(ann, 5)
         one.bus.publish = publish
-        await until(bob, lambda: not bob.connected)
+        await room_shows(bob, lambda: not bob.connected)
         await bob.send(me, Walk(1))
-        await until(bob, lambda: bob.tables["sheep"][me.id] == Sheep(2))
+        await room_shows(bob, lambda: bob.tables["sheep"][me.id] == Sheep(2))
 
 
 async def test_a_standing_room_has_one_holder_and_moves_when_that_is_cut_off(stores):
@@ -64,14 +58,14 @@ async def test_a_standing_room_has_one_holder_and_moves_when_that_is_cut_off(sto
         raise StorageError("cut off")
 
     async with process(stores, Common) as one:
-        await eventually(lambda: one.rooms.registry.venues)
+        await until(lambda: one.rooms.registry.venues)
         async with process(stores, Common) as two, open_room(two.url, Common) as room:
             await room.sign_in(key := HubKey())
             assert not two.rooms.registry.venues
             one.rooms.registry.directory.claim = unreachable
-            await eventually(lambda: two.rooms.registry.venues)
+            await until(lambda: two.rooms.registry.venues)
             assert not one.rooms.registry.venues
-            await until(room, lambda: room.connected)
+            await room_shows(room, lambda: room.connected)
             assert room.members[1].key == key.public
 
 
@@ -85,8 +79,10 @@ async def test_a_player_keeps_the_seat_when_the_process_in_between_is_killed(sto
         ):
             me = await room.sign_in(HubKey(), "Ann")
             relay.kill()
-            await until(room, lambda: not room.connected)
+            await room_shows(room, lambda: not room.connected)
             await room.send(me, Choose(Character.OWL))
             fighters = watcher.tables["fighters"]
-            await until(watcher, lambda: 0 in fighters and fighters[0].character == Character.OWL)
+            await room_shows(
+                watcher, lambda: 0 in fighters and fighters[0].character == Character.OWL
+            )
             assert (watcher.members, list(fighters)) == ({me.id: me}, [0])

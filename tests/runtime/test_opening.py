@@ -13,7 +13,8 @@ from channelkit.tasks import background_tasks
 from channelkit.transport import TcpGuest, TcpHost, memory_transports
 from channelkit_backends.local.backend import LocalAccount
 from tests.runtime.test_channels import start
-from tests.transport.test_tcp import End, until
+from tests.transport.test_tcp import End
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

@@ -25,6 +25,7 @@ from channelkit_games.krunk.words import add_list
 from channelkit_games.pixelland.journal import Journal
 from channelkit_games.pixelland.room import Pixelland
 from tests.stored.dice import Dice, Roll
+from tests.waiting import until
 
 TERMS = {"health": 5, "first": "a"}
 """Between two `still` bots, seat a wins, in 11 moves."""
@@ -32,11 +33,6 @@ TERMS = {"health": 5, "first": "a"}
 
 def duel(client):
     return client.deal("duel", stake=100, terms=TERMS)
-
-
-async def until(condition):
-    while not condition():
-        await anyio.sleep(0.01)
 
 
 async def half_play(a, b):

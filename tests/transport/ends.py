@@ -1,6 +1,3 @@
-import anyio
-
-
 class End:
     def __init__(self):
         self.send, self.frames, self.connections, self.drops = None, [], 0, 0
@@ -14,9 +11,3 @@ class End:
 
     def disconnected(self):
         self.drops += 1
-
-
-async def until(condition):
-    with anyio.fail_after(20):
-        while not condition():
-            await anyio.sleep(0.01)

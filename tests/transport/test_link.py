@@ -12,7 +12,8 @@ from channelkit.tasks import background_tasks
 from channelkit.transport import TcpGuest, TcpHost
 from channelkit.transport.frames import framed
 from channelkit.transport.link import MAX_BACKLOG_BYTES
-from tests.transport.ends import End, until
+from tests.transport.ends import End
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from channelkit import Declined, LinkError, UsageError, load_backend
 from channelkit.tasks import background_tasks
 from channelkit.transport import Invitation, TcpGuest, TcpHost, link, secure
-from tests.transport.ends import End, until
+from tests.transport.ends import End
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

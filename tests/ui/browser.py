@@ -7,7 +7,7 @@ import anyio
 from playwright.async_api import async_playwright, expect
 
 from channelkit.tasks import background_tasks
-from tests.ui.sittings import until
+from tests.waiting import until
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 740}, "has_touch": True, "is_mobile": True}

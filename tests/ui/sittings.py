@@ -3,8 +3,6 @@
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import anyio
-
 from channelkit import Options, Sitting, connect_pair, open_client
 from channelkit.runtime.pair import skip_waits
 from channelkit.runtime.sitting import conduct
@@ -31,9 +29,3 @@ async def sitting_against(bot, game="duel", *, me=None, cheat=None, name=None, s
             return pair[seat]
 
         yield Sitting(await reopen(), deal, name or str(bot), reopen)
-
-
-async def until(condition, seconds=30):
-    with anyio.fail_after(seconds):
-        while not condition():
-            await anyio.sleep(0.01)

@@ -9,7 +9,8 @@ from playwright.async_api import expect
 from channelkit import Replay
 from channelkit.ui import run_web, run_web_replay
 from tests.ui.browser import PHONE, button, duel_turn, says, visiting
-from tests.ui.sittings import CENTRE, first_choice, sitting_against, until
+from tests.ui.sittings import CENTRE, first_choice, sitting_against
+from tests.waiting import until
 
 pytestmark = [pytest.mark.anyio, pytest.mark.toolchain]
 

@@ -14,7 +14,7 @@ from playwright.async_api import expect
 
 from channelkit.tasks import background_tasks
 from tests.ui.browser import DESKTOP, PHONE, button, duel_turn, says
-from tests.ui.sittings import until
+from tests.waiting import until
 
 pytestmark = [pytest.mark.anyio, pytest.mark.toolchain]
 

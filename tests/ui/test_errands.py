@@ -11,7 +11,7 @@ from channelkit.ui import open_site
 from channelkit.ui.web.lobby import Cancel, LobbyScene, Start
 from channelkit.ui.web.match import Leave, MatchScene
 from channelkit_games.duel import Duel
-from tests.ui.sittings import until
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

@@ -16,7 +16,7 @@ from channelkit.hub import Manner, open_hub
 from channelkit.ui import run_lobby
 from channelkit_games.duel import Duel
 from tests.ui.browser import DESKTOP, PHONE, button, duel_turn, says, visiting
-from tests.ui.sittings import until
+from tests.waiting import until
 
 pytestmark = [pytest.mark.anyio, pytest.mark.toolchain]
 

@@ -9,7 +9,8 @@ from channelkit.ui.presenter import presenting
 from channelkit.ui.screen import TARGET, screen_of
 from channelkit.ui.terminal.app import MatchApp
 from channelkit_games.duel.screen import DuelScreen
-from tests.ui.sittings import CENTRE, first_choice, sitting_against, until
+from tests.ui.sittings import CENTRE, first_choice, sitting_against
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

@@ -7,7 +7,8 @@ from channelkit import IllegalMove
 from channelkit_games.battleship import Ship, Tile
 from channelkit_games.battleship.rules import Stage
 from channelkit_games.battleship.screen import BattleshipScreen
-from tests.ui.sittings import sitting_against, until
+from tests.ui.sittings import sitting_against
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 

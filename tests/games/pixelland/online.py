@@ -20,12 +20,6 @@ async def open_world(home, **options):
         yield hub
 
 
-async def eventually(condition, seconds=30):
-    with anyio.fail_after(seconds):
-        while not await condition():
-            await anyio.sleep(0.1)
-
-
 async def landed(player):
     """The id of the player's monster, once it stands in the world."""
     with anyio.fail_after(40):

@@ -12,8 +12,9 @@ from channelkit_games.pixelland.player import open_player
 from channelkit_games.pixelland.room import Pixelland
 from channelkit_games.pixelland.rules import DUEL_POINTS, Item, Status
 from channelkit_games.pixelland.scene import show_world
-from tests.games.pixelland.online import eventually, nearest_loot, open_world
+from tests.games.pixelland.online import nearest_loot, open_world
 from tests.ui.browser import DESKTOP, PHONE, button, duel_turn, open_chromium, visiting
+from tests.waiting import room_shows, until
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.anyio]
 
@@ -64,11 +65,6 @@ def monster_of(player):
     return next(iter(player.mine.values()))
 
 
-async def until(player, condition):
-    with anyio.fail_after(30):
-        await player.room.until(condition)
-
-
 async def test_two_players_shoot_loot_and_duel_while_a_third_watches(browser, tmp_path, same_start):
     async with (
         open_world(tmp_path / "hub", health="1") as hub,
@@ -86,20 +82,20 @@ async def test_two_players_shoot_loot_and_duel_while_a_third_watches(browser, tm
         await expect(anns.locator(".doing")).to_have_text("Roaming")
         x, y = monster_of(ann).tile
         assert await anns.evaluate(_NEXT_FRAME, "ArrowRight") == [f"{x},{y}", f"{x + 1},{y}"]
-        await until(ann, lambda: monster_of(ann).tile == (x + 1, y))
+        await room_shows(ann.room, lambda: monster_of(ann).tile == (x + 1, y))
         await expect(bobs.locator(".doing")).to_have_text("Roaming")
         await anns.keyboard.press("Space")
         await expect(bobs.locator(".facts")).to_contain_text("4/5 ♥")
         await point_at(bobs, monster_of(ann).tile, tap=True)
-        await until(ann, lambda: monster_of(ann).wounds)
+        await room_shows(ann.room, lambda: monster_of(ann).wounds)
         await point_at(bobs, (45, 46), tap=True)
 
         await point_at(anns, nearest_loot(ann.room, monster_of(ann).tile))
         await button(anns, re.compile("^Wear")).first.click()
-        await until(ann, lambda: monster_of(ann).equipment[0] != Item.NONE)
+        await room_shows(ann.room, lambda: monster_of(ann).equipment[0] != Item.NONE)
         await expect(button(anns, re.compile("^Take off"))).to_be_visible()
 
-        await until(bob, lambda: monster_of(bob).status == Status.REGISTERED)
+        await room_shows(bob.room, lambda: monster_of(bob).status == Status.REGISTERED)
         await expect(watcher.locator("aside")).to_contain_text("Bob is waiting for a rival")
         await anns.keyboard.press("g")
         for page in (anns, bobs):
@@ -117,7 +113,7 @@ async def test_two_players_shoot_loot_and_duel_while_a_third_watches(browser, tm
         async with background_tasks() as fighters:
             fighters.start_soon(fight, anns, False)
             fighters.start_soon(fight, bobs, True)
-            await until(ann, lambda: not ann.fight)
+            await room_shows(ann.room, lambda: not ann.fight)
         paid = {await each.estate.account.balance(): each for each in pages}
         assert sorted(paid) == [0, 200]
 
@@ -131,7 +127,7 @@ async def test_two_players_shoot_loot_and_duel_while_a_third_watches(browser, tm
         async def written_back():
             return (await winner.estate.realm.character(min(winner.mine))).score == score
 
-        await eventually(written_back)
+        await until(written_back, pause=0.1)
 
 
 async def test_one_command_gives_a_newcomer_a_monster_and_company(browser):

@@ -13,8 +13,8 @@ from channelkit_games.pixelland.journal import Journal
 from channelkit_games.pixelland.messages import Equip, Onboard
 from channelkit_games.pixelland.rules import Item
 from channelkit_games.pixelland.scribe import Scribe
-from tests.games.pixelland.online import eventually
 from tests.games.pixelland.scene import Scene
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 
@@ -95,13 +95,13 @@ async def test_past_the_budget_newcomers_are_refused_and_deeds_wait(office, monk
     office.scribe.record([Collected(1, Item.WINGS)])
     async with background_tasks() as tasks:
         tasks.start_soon(office.scribe.run)
-        await eventually(ran_out)
+        await until(ran_out, pause=0.1)
         await office.ask(Onboard(1))  # as after a lost connection
         await office.ask(Onboard(2))
         assert refusals == ["this world has spent today's fees; come back after 00:00 UTC"]
         assert (list(office.monsters), await wings()) == ([1], 1)
         office.now = DAY_SECONDS
-        await eventually(both_written)
+        await until(both_written, pause=0.1)
         await office.ask(Onboard(2))
         assert list(office.monsters) == [1, 2]
 

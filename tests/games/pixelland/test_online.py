@@ -14,7 +14,8 @@ from channelkit_games.pixelland.messages import Equip, Onboard, Walk
 from channelkit_games.pixelland.player import open_player
 from channelkit_games.pixelland.room import Pixelland
 from channelkit_games.pixelland.rules import Item
-from tests.games.pixelland.online import collect, eventually, landed, open_world
+from tests.games.pixelland.online import collect, landed, open_world
+from tests.waiting import until
 
 pytestmark = pytest.mark.anyio
 
@@ -112,7 +113,7 @@ async def test_an_item_reaches_devnet_once_though_the_server_is_killed_midway(ho
         async def aboard():
             return (await estate.realm.character(id)).aboard
 
-        await eventually(aboard)
+        await until(aboard, pause=0.1)
         valve.shut = True
         item = await collect(player, id)
         await server.aclose()
@@ -125,7 +126,7 @@ async def test_an_item_reaches_devnet_once_though_the_server_is_killed_midway(ho
             await player.room.until(lambda: player.room.connected)
             await landed(player)  # by itself, and only once the chain has caught up
             assert player.monsters[id].experience == 2
-            await eventually(aboard)
+            await until(aboard, pause=0.1)
             await estate.refresh()
             assert {kind: n for kind, n in enumerate(estate.holdings.items) if n} == {item: 1}
             assert estate.characters[id].owner == estate.account.payout
