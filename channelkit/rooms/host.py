@@ -75,7 +75,7 @@ class Host:
         try:
             if not seat:
                 member = self.runner.join(key, _name(name))
-                seat = self._seats[key] = Seat(member, deque(maxlen=self.room.input_backlog))
+                seat = self._seats[key] = Seat(member)
             elif seat.visitor is visitor:
                 raise Declined("this key has signed in already")
         except Declined as refusal:
@@ -86,7 +86,7 @@ class Host:
             del seat.visitor.seats[seat.member.id]
             seat.visitor.send(messages.Unseated(seat.member.id).encode())
         # Inputs that still wait are kept, but their numbers mean nothing to the new connection.
-        seat.waiting = deque(((at, 0, it) for at, _, it in seat.waiting), seat.waiting.maxlen)
+        seat.waiting = deque((at, 0, it) for at, _, it in seat.waiting)
         seat.visitor, visitor.seats[seat.member.id] = visitor, seat
         self._broadcast(seat.presence())
         visitor.send(messages.Admitted(seat.member).encode())
@@ -172,10 +172,14 @@ class Host:
         except (ValueError, IllegalMove) as refusal:
             visitor.send(Refusal(None, str(refusal)).encode())
             return
-        if len(seat.waiting) == seat.waiting.maxlen and seat.warnings.allow():
-            visitor.send(Refusal(member, "inputs came too fast; some were dropped").encode())
         seat.waiting.append((next(self._arrivals), sequence, given))
         self._busy[seat] = None
+        if len(seat.waiting) > self.room.input_backlog:
+            *_, oldest = seat.waiting.popleft()
+            arrival, sequence, following = seat.waiting[0]
+            seat.waiting[0] = arrival, sequence, self.room.merge(oldest, following)
+            if seat.warnings.allow():
+                visitor.send(Refusal(member, "inputs came too fast; some were dropped").encode())
 
     def _take_inputs(
         self,

@@ -81,7 +81,7 @@ class Room(ABC, Generic[Input]):
     inputs_per_tick: ClassVar[int] = 1
     """How many of one member's inputs a tick gets. The others wait their turn."""
     input_backlog: ClassVar[int] = 4
-    """How many may wait. Past that the oldest is dropped."""
+    """How many may wait. Past that the oldest two are merged."""
     reconnect_seconds: ClassVar[float] = 30
     standing: ClassVar[bool] = False
     """A standing room is the only one of its kind, and stays open with nobody in it."""
@@ -122,6 +122,11 @@ class Room(ABC, Generic[Input]):
     @abstractmethod
     def tick(self, inputs: Sequence[tuple[Member, Input]]) -> None:
         """Advances one tick. The inputs are well formed, and in the order they arrived."""
+
+    @staticmethod
+    def merge(older: Input, newer: Input) -> Input:
+        """What stands for two inputs when the backlog is full, as it is after a stall."""
+        return newer
 
     def signal(self, signal: Any) -> Any:
         """News from `background`."""

@@ -34,7 +34,7 @@ class Visitor:
 @dataclass(eq=False, slots=True)
 class Seat:
     member: Member
-    waiting: deque[tuple[int, int, Any]]  # order of arrival, sequence number, input
+    waiting: deque[tuple[int, int, Any]] = field(default_factory=deque)  # arrival, sequence, input
     visitor: Visitor | None = None
     away_since: float = 0
     chat: RateLimit = field(default_factory=_chat_limit)

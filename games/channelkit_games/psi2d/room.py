@@ -124,6 +124,18 @@ class Psi2d(Room[Controls | Choose]):
         if self.ticks >= clock.until:
             self._end_match() if clock.playing else self._start_match()
 
+    @staticmethod
+    def merge(older: Controls | Choose, newer: Controls | Choose) -> Controls | Choose:
+        """A tap lasts one input, and must outlive a stall of the link."""
+        if isinstance(older, Choose) or isinstance(newer, Choose):
+            return newer
+        return replace(
+            older if older.fire and not newer.fire else newer,
+            run=newer.run or older.run,
+            jump=newer.jump or older.jump,
+            drop=newer.drop or older.drop,
+        )
+
     def _start_match(self) -> None:
         self.clock[0] = Clock(True, self.ticks + self.setup.seconds * TICK_RATE)
         self.pickups.update(enumerate(self.setup.arena.pickups))

@@ -6,7 +6,9 @@ import pytest
 
 from channelkit.errors import IllegalMove, StorageError, UsageError
 from channelkit.rooms import Runner, frames, javascript_of, replay
+from channelkit.rooms.host import Host
 from channelkit.rooms.room import input_codec
+from channelkit.rooms.seats import Visitor
 from channelkit.rules import codec_of
 from channelkit_games.psi2d import Psi2d
 from channelkit_games.psi2d.paths import paths_of
@@ -60,6 +62,32 @@ def test_a_ledge_is_entered_from_below_and_left_by_dropping():
 def test_a_ceiling_ends_a_jump():
     path = Match("###", "   ", " S ").hold(12, Controls(jump=True))
     assert min(each.y for each in path) == TILE + HEIGHT
+
+
+@pytest.mark.parametrize("backlog", [0, 30])
+def test_a_tap_outlives_a_stall_and_is_then_let_go(backlog):
+    match = Match(*TALL, " S       ")
+    start = match.room.fighters[0]
+    host, visitor = Host(match.runner, "code"), Visitor(lambda _: None, lambda: None)
+    host.attach(visitor)
+    host.enter(visitor, "key", "Ann")
+    [member] = visitor.seats
+
+    def send(*inputs):
+        for each in inputs:
+            host.receive(visitor, frames.encode_input(member, 1, input_codec(Psi2d).encode(each)))
+
+    def watch(ticks):
+        for _ in range(ticks):
+            host.tick()
+            yield match.room.fighters[1]
+
+    send(Choose(Character.FOX))
+    assert [*watch(2)][-1].standing
+    send(Controls(run=1, jump=True, fire=True, aim=200), Controls(), *[Controls()] * backlog)
+    first, *_, last = watch(40)
+    assert (first.shots, first.aim, first.standing) == (1, 200, False) and first.x > start.x
+    assert (last.shots, last.vx, last.standing) == (1, 0, True)
 
 
 def test_nobody_can_hurry_or_hover():
