@@ -41,16 +41,18 @@ async def visiting(browser, run, *arguments, device=DESKTOP):
         page = await context.new_page()
         page.returned = returned
         page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on(
-            "console",
-            lambda it: it.type == "error" and not returned.is_set() and faults.append(it.text),
-        )
+        page.on("console", lambda it: _is_fault(it) and faults.append(it.text))
         page.on("request", lambda it: it.url.startswith(origin) or faults.append(it.url))
         await page.goto(url)
         try:
             yield page
         finally:
-            assert faults == []
+            assert not faults, faults
+
+
+def _is_fault(message):
+    """A page whose process has stopped keeps dialling it, and Chromium logs each failure."""
+    return message.type == "error" and not message.text.startswith("WebSocket connection to")
 
 
 def button(page, name):

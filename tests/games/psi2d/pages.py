@@ -78,7 +78,7 @@ async def playing(browser, hub, name, *, query="", device=SMALL, delay=0, charac
         await button(page, "Play").click()
         await landed(page)
         yield page
-        assert faults == []
+        assert not faults, faults
 
 
 async def landed(page):
