@@ -1,11 +1,11 @@
 """The full node's methods that the backend uses."""
 
 from collections.abc import Iterable
-from typing import Final
+from typing import Annotated, Final
 
 from chia_rs import Coin, G2Element, SpendBundle
 from chia_rs.sized_bytes import bytes32
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from channelkit.errors import BackendError, Rejected
 from channelkit_backends.chia.coins import Locked
@@ -13,11 +13,14 @@ from channelkit_backends.chia.rpc import Hex, Refusal, Rpc
 
 _SAMPLE_COST: Final = 1_000_000
 
+_Height = Annotated[int, Meta(ge=0, lt=2**32)]
+_Amount = Annotated[int, Meta(ge=0)]
+
 
 class Block(Struct, frozen=True):
-    height: int
+    height: _Height
     header_hash: bytes32
-    prev_transaction_block_height: int
+    prev_transaction_block_height: _Height
     timestamp: int | None = None
 
     @property
@@ -46,9 +49,9 @@ class _Bundle(Struct, frozen=True):
 class Pending(Struct, frozen=True):
     """A transaction in the mempool."""
 
-    fee: int
+    fee: _Amount
     spend_bundle: _Bundle
-    cost: int = 0
+    cost: _Amount = 0
     """The embedded simulator leaves it out."""
 
     @property
@@ -56,17 +59,20 @@ class Pending(Struct, frozen=True):
         return {spend.coin for spend in self.spend_bundle.coin_spends}
 
     def bundle(self) -> SpendBundle:
-        spends = [
-            Locked(each.coin, bytes(each.puzzle_reveal)).spend(bytes(each.solution))
-            for each in self.spend_bundle.coin_spends
-        ]
-        signature = G2Element.from_bytes(bytes(self.spend_bundle.aggregated_signature))
+        try:
+            spends = [
+                Locked(each.coin, bytes(each.puzzle_reveal)).spend(bytes(each.solution))
+                for each in self.spend_bundle.coin_spends
+            ]
+            signature = G2Element.from_bytes(bytes(self.spend_bundle.aggregated_signature))
+        except ValueError:
+            raise BackendError("the node gave a malformed pending transaction") from None
         return SpendBundle(spends, signature)
 
 
 class Network(Struct, frozen=True):
     network_name: str
-    network_prefix: str
+    network_prefix: Annotated[str, Meta(pattern=r"\A[a-z0-9]{1,31}\Z")]
 
 
 class _Sync(Struct):
@@ -103,7 +109,7 @@ class _PendingReply(Struct):
 
 
 class _FeeReply(Struct):
-    estimates: tuple[int]
+    estimates: tuple[_Amount]
 
 
 class Node:
@@ -144,13 +150,17 @@ class Node:
         return reply.coin_records
 
     async def unspent(self, puzzle_hashes: Iterable[bytes]) -> list[Coin]:
+        wanted = [each.hex() for each in puzzle_hashes]
         reply = await self._call(
             "get_coin_records_by_puzzle_hashes",
             _CoinsReply,
-            puzzle_hashes=[each.hex() for each in puzzle_hashes],
+            puzzle_hashes=wanted,
             include_spent_coins=False,
         )
-        return [record.coin for record in reply.coin_records]
+        coins = [record.coin for record in reply.coin_records]
+        if not {coin.puzzle_hash.hex() for coin in coins}.issubset(wanted):
+            raise BackendError(f"{self.name} gave a coin that was not asked for")
+        return coins
 
     async def solution(self, record: CoinRecord) -> bytes:
         coin_id, height = record.coin.name().hex(), record.spent_block_index

@@ -9,6 +9,7 @@ from typing import Final
 
 from chia_rs import Coin
 
+from channelkit.errors import BackendError
 from channelkit_backends.chia import clvm
 from channelkit_backends.chia.coins import Action
 from channelkit_backends.chia.node import Pending
@@ -43,6 +44,9 @@ def _is_paid_for(pin: Pending, rival: Pending, ours: Set[Coin]) -> bool:
 
 
 def _action(pending: Pending, target: Coin) -> Action:
-    spend = next(each for each in pending.spend_bundle.coin_spends if each.coin == target)
-    _, (action,), *_ = clvm.run(bytes(spend.puzzle_reveal), bytes(spend.solution))[1][0]
-    return Action(action)
+    try:
+        [spend] = (each for each in pending.spend_bundle.coin_spends if each.coin == target)
+        _, (action,), *_ = clvm.run(bytes(spend.puzzle_reveal), bytes(spend.solution))[1][0]
+        return Action(action)
+    except (IndexError, ValueError):
+        raise BackendError("the node gave a pending spend that is not this channel's") from None

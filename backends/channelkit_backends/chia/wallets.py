@@ -164,7 +164,11 @@ class RpcWallet:
         """An old wallet ignores `extra_conditions`, and anyone could take such a deposit."""
         tie = [bytes([Condition.ASSERT_CONCURRENT_SPEND]), alongside.name()]
         for spend in bundle.coin_spends:
-            if tie not in clvm.run(bytes(spend.puzzle_reveal), bytes(spend.solution))[1]:
+            try:
+                _, conditions = clvm.run(bytes(spend.puzzle_reveal), bytes(spend.solution))
+            except ValueError:
+                raise BackendError(f"{self._rpc.name} signed a spend that fails") from None
+            if tie not in conditions:
                 raise BackendError(f"{self._rpc.name} left out a condition; upgrade the wallet")
 
 

@@ -89,8 +89,7 @@ class Connection:
         return await self._histories.observe(terms.id, await self.final_block())
 
     async def final_block(self) -> int:
-        with self.node.asking() as client:
-            confirmed = max(await client.get_block_number() - self._confirmations, 0)
+        confirmed = max(await self.node.latest_number() - self._confirmations, 0)
         return confirmed if self.checkpoint is None else min(confirmed, self.checkpoint)
 
     async def register(self, wallet: Wallet, program: Program, attempt: int = 0) -> int | None:

@@ -13,6 +13,7 @@ from starknet_py.net.client_models import EstimatedFee, PriceUnit
 
 from channelkit_backends.starknet.classes import CompiledClass
 from channelkit_backends.starknet.deployment import deploy
+from channelkit_backends.starknet.felts import checked
 from channelkit_backends.starknet.node import Node, NodeError
 from channelkit_backends.starknet.settings import CURVE_ORDER, ETH, STRK
 from channelkit_backends.starknet.stark_key import StarkKey
@@ -39,7 +40,9 @@ class Faucet:
             config = await node.request("devnet_getConfig")
         except NodeError:
             return None
-        return cls(node, int(config["account_contract_class_hash"], 16), home)
+        with node.asking():
+            account_class = checked(int(config["account_contract_class_hash"], 16))
+        return cls(node, account_class, home)
 
     async def wallet(self, name: str) -> Wallet:
         secret = int.from_bytes(sha256(self._seed + name.encode()).digest())

@@ -43,6 +43,13 @@ def short_string(felt: int) -> str:
     return "".join(chr(byte) for byte in felt.to_bytes(32) if 32 <= byte < 127)
 
 
+def checked(number: object, bits: int = 252) -> int:
+    """A number from a node. starknet-py passes on many without looking at them."""
+    if type(number) is not int or number >> bits:
+        raise BackendError("the node gave malformed data")
+    return number
+
+
 class Felts:
     """Reads values back, in order."""
 
@@ -50,10 +57,7 @@ class Felts:
         self._felts = iter(felts)
 
     def one(self, bits: int = 252) -> int:
-        felt = next(self._felts, None)
-        if felt is None or felt >> bits:
-            raise BackendError("the node gave malformed data")
-        return felt
+        return checked(next(self._felts, None), bits)
 
     def many(self, count: int) -> Sequence[int]:
         return [self.one() for _ in range(count)]

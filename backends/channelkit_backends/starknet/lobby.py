@@ -1,5 +1,6 @@
 """Offers, wins and trophies (`offers.cairo`, `wins.cairo`)."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from itertools import count
 from typing import TYPE_CHECKING, Annotated, Final, NamedTuple
@@ -116,8 +117,8 @@ class Lobby:
     async def _read(self, function: str, *calldata: int) -> Felts:
         return Felts(await self._connection.node.read(self._connection.call(function, *calldata)))
 
-    async def _recent(self, event: str) -> list[tuple[list[int], Felts]]:
+    async def _recent(self, event: str) -> list[tuple[Sequence[int], Felts]]:
         node = self._connection.node
         since = max((await node.latest_block()).block_number - _LOOK_BACK_BLOCKS, 0)
         found = await node.events(self._connection.contract, event, [], since)
-        return [(each.keys, Felts(each.data)) for each in found]
+        return [(Felts(each.keys).many(2), Felts(each.data)) for each in found]

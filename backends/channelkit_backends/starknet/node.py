@@ -16,8 +16,8 @@ from starknet_py.net.client_models import Call, EmittedEvent, StarknetBlockWithT
 from starknet_py.net.full_node_client import FullNodeClient
 from starknet_py.net.http_client import HttpMethod, RpcHttpClient, ServerError
 
-from channelkit.errors import BackendError, Rejected
-from channelkit_backends.starknet.felts import short_string
+from channelkit.errors import BackendError, Rejected, printable
+from channelkit_backends.starknet.felts import checked, short_string
 
 # Error codes of the JSON-RPC specification.
 _CONTRACT_NOT_FOUND: Final = 20
@@ -29,6 +29,15 @@ _TRANSACTION_REFUSED: Final = range(51, 63)
 _EVENTS_PER_PAGE: Final = 256
 _REQUEST_SECONDS: Final = 60
 _WRAPPERS: Final = ("ENTRYPOINT_FAILED", "multicall-failed")
+# starknet-py indexes and parses whatever it is sent.
+_MALFORMED: Final = (
+    ServerError,
+    ValidationError,
+    LookupError,
+    TypeError,
+    ValueError,
+    RecursionError,
+)
 
 selector = cache(get_selector_from_name)
 
@@ -76,8 +85,7 @@ class Node:
         except (aiohttp.ClientError, TimeoutError) as error:
             why = type(error).__name__
             raise BackendError(f"cannot reach the Starknet node at {self.host} ({why})") from None
-        # starknet-py indexes and parses whatever it is sent.
-        except (ServerError, ValidationError, KeyError, TypeError, ValueError):
+        except _MALFORMED:
             raise BackendError(f"{self.host} did not answer as a Starknet node does") from None
 
     async def request(self, method: str, **params: object) -> Any:
@@ -97,7 +105,7 @@ class Node:
                 f" many nodes offer it at a URL that ends in /rpc/v{wanted.replace('.', '_')}"
             )
         with self.asking() as client:
-            self.chain_id = int(await client.get_chain_id(), 16)
+            self.chain_id = checked(int(await client.get_chain_id(), 16))
         if (found := short_string(self.chain_id)).upper() != chain_name.upper():
             raise BackendError(f"the node at {self.host} is on {found}, not {chain_name}")
 
@@ -105,19 +113,26 @@ class Node:
         with self.asking() as client:
             block = await client.get_block_with_tx_hashes(block_number="latest")
         assert isinstance(block, StarknetBlockWithTxHashes)
+        checked(block.block_number, 64)
+        checked(block.timestamp, 64)
         return block
+
+    async def latest_number(self) -> int:
+        with self.asking() as client:
+            return checked(await client.get_block_number(), 64)
 
     async def read(self, call: Call) -> list[int]:
         with self.asking() as client:
-            return await client.call_contract(call, block_number="latest")
+            return [*map(checked, await client.call_contract(call, block_number="latest"))]
 
     async def read_u256(self, call: Call) -> int:
-        return sum(half << 128 * index for index, half in enumerate((await self.read(call))[:2]))
+        halves = (await self.read(call))[:2]
+        return checked(sum(half << 128 * index for index, half in enumerate(halves)), 256)
 
     async def class_at(self, address: int) -> int | None:
         try:
             with self.asking() as client:
-                return await client.get_class_hash_at(address)
+                return checked(await client.get_class_hash_at(address))
         except NodeError as error:
             if error.code == _CONTRACT_NOT_FOUND:
                 return None
@@ -139,10 +154,11 @@ class Node:
         return found.events
 
     def _translate(self, error: ClientError) -> BackendError:
-        code: object = error.code
+        code: object = error.code if isinstance(error.code, int | str) else None
         said = re.sub(r"[^ -~]+", " ", error.message)[:400]
         if isinstance(code, str):
-            return NodeError(f"the node at {self.host} answered with HTTP status {code[:3]}", code)
+            status = printable(code[:3])
+            return NodeError(f"the node at {self.host} answered with HTTP status {status}", code)
         if code in _REVERTED:
             return Reverted(_reason(str(error.data)) or said)
         if code in _NONCE_TAKEN:

@@ -24,6 +24,7 @@ from starknet_py.net.models.transaction import (
 from channelkit.errors import BackendError, Rejected
 from channelkit_backends.starknet.classes import CompiledClass
 from channelkit_backends.starknet.costs import TRANSACTION_GAS
+from channelkit_backends.starknet.felts import checked
 from channelkit_backends.starknet.node import Node, NodeError, NonceTaken
 from channelkit_backends.starknet.stark_key import StarkKey
 
@@ -145,7 +146,8 @@ class Wallet:
     async def _nonce(self) -> int:
         """Never remembered, so neither a reorganisation nor another process can make it wrong."""
         with self.node.asking() as client:
-            return await client.get_contract_nonce(self.address, block_number="pre_confirmed")
+            nonce = await client.get_contract_nonce(self.address, block_number="pre_confirmed")
+        return checked(nonce, 64)
 
     async def _estimate(self, draft: AccountTransaction) -> EstimatedFee:
         with self.node.asking() as client:
