@@ -1,13 +1,18 @@
 """Messages between the parts of a hub, whichever process they are in."""
 
+import logging
 from asyncio import get_running_loop
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 import anyio
 
+from channelkit.errors import Violation
+
 Listener = Callable[[bytes], None]
-"""Must not block or raise."""
+"""Must not block. It raises only Violation, for a message that it cannot read."""
+
+log = logging.getLogger("channelkit.hub")
 
 
 class Bell:
@@ -62,7 +67,10 @@ class Bus:
 
     def _deliver(self, topic: str, message: bytes) -> None:
         for listener in tuple(self._listeners.get(topic, ())):
-            listener(message)
+            try:
+                listener(message)
+            except Violation as error:  # another process may run another release
+                log.warning("Dropped a message on the bus, under %s: %s", topic, error)
 
     async def _join(self, topic: str) -> None:
         pass

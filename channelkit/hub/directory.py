@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from typing import Final, TypeVar
 
 import anyio
+from pydantic import TypeAdapter
 
 from channelkit.errors import StorageError
 from channelkit.hub.bus import Bell
 from channelkit.hub.core import Hub
 from channelkit.hub.database import now
-from channelkit.hub.messages import CHAT_HISTORY, Changes
+from channelkit.hub.messages import CHAT_HISTORY, Changes, read
 from channelkit.hub.peer import Peer, log
 from channelkit.hub.ratings import standings
 from channelkit.hub.records import ChatLine, Listing, Offer, Standing
@@ -21,6 +22,7 @@ CHAT: Final = "chat"
 LISTED_MILLISECONDS: Final = 3 * 3600 * 1000
 """A match older than this has most likely been abandoned. It is still rated if it ends."""
 
+_CHAT_LINE: Final = TypeAdapter(ChatLine)
 _SHOWN: Final = 200
 _POLL_SECONDS: Final = 2
 _GATHER_SECONDS: Final = 0.05
@@ -60,7 +62,7 @@ class Directory:
         self.visitors.add(visitor)
 
     def hear_chat(self, line: bytes) -> None:
-        self._unsent.append(ChatLine.model_validate_json(line))
+        self._unsent.append(read(_CHAT_LINE, line))
         self.bell.ring()
 
     async def run(self) -> None:

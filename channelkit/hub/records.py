@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Annotated, Final, Self
 from unicodedata import normalize
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat
 
 from channelkit.backend import MAX_AMOUNT, ChannelTerms, Kind, digest
 from channelkit.errors import Declined, Violation, printable
@@ -174,7 +174,7 @@ class Listing(Model):
 class ChatLine(Model):
     sender: Person
     text: Line
-    time: float
+    time: FiniteFloat
 
 
 class Standing(Model):

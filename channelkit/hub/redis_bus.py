@@ -1,6 +1,5 @@
 """The bus of a hub of several processes, on Redis or Valkey."""
 
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from os import urandom
@@ -11,14 +10,12 @@ from redis.asyncio import ConnectionPool
 from redis.exceptions import RedisError
 
 from channelkit.errors import LinkError
-from channelkit.hub.bus import Bus
+from channelkit.hub.bus import Bus, log
 from channelkit.tasks import background_tasks
 
 _PATIENCE_SECONDS: Final = 5
 _MAX_WAITING_BYTES: Final = 32 * 1024 * 1024
 _FAILURES: Final = (RedisError, OSError)
-
-log = logging.getLogger("channelkit.hub")
 
 
 class RedisBus(Bus):

@@ -7,7 +7,9 @@ from itertools import count
 
 import msgspec
 
+from channelkit.errors import Violation
 from channelkit.hub import Hub
+from channelkit.rooms import frames, messages
 from channelkit.rooms.seats import Visitor
 from channelkit.rooms.venue import Venue
 
@@ -43,6 +45,16 @@ class _Outward(_Parcel):
 _PARCELS = msgspec.msgpack.Decoder(_Attach | _Enter | _Inward | _Detach | _Outward)
 
 
+def _read(message: bytes) -> _Parcel:
+    try:
+        parcel: _Parcel = _PARCELS.decode(message)
+        if isinstance(parcel, _Inward) and parcel.data[:1] != bytes([frames.INPUT]):
+            messages.FROM_CLIENT.decode(parcel.data)  # a room would crash on a malformed one
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        raise Violation("malformed message for a room") from None
+    return parcel
+
+
 def topic_of(process: str) -> str:
     return f"rooms:{process}"
 
@@ -64,7 +76,7 @@ class Tunnels:
         self.hub.bus.publish(topic_of(process), msgspec.msgpack.encode(parcel))
 
     def deliver(self, message: bytes) -> None:
-        parcel = _PARCELS.decode(message)
+        parcel = _read(message)
         name = parcel.process, parcel.number
         match parcel, self._incoming.get(name):
             case _Outward(data=data), _:
