@@ -88,6 +88,8 @@ class Header(NamedTuple):
 
 def read_header(reader: Reader) -> Header:
     kind, tick, count = reader.take(3)
+    if kind not in (SNAPSHOT, DELTA):
+        raise ValueError("a message is of an unknown kind")
     return Header(
         kind, tick, {reader.varint(): int.from_bytes(reader.take(2)) for _ in range(count)}
     )
@@ -105,6 +107,8 @@ def apply_changes(reader: Reader, tables: Sequence[Table[Any]]) -> None:
 
 def _read_row(reader: Reader, size: int, old: bytes | None) -> bytes:
     mask = int.from_bytes(reader.take((size + 7) // 8))
+    if mask >> size:
+        raise ValueError("a mask is wider than its row")
     row = bytearray(old or size)
     for flip in reader.take(mask.bit_count()):
         highest = mask.bit_length()
