@@ -11,7 +11,6 @@ import resource
 import signal
 import sys
 import tempfile
-import time
 import traceback
 from collections import Counter
 from pathlib import Path
@@ -19,6 +18,7 @@ from random import Random
 
 import atheris
 
+from tests.fuzz.decoder import cpu_seconds
 from tests.fuzz.table import TARGETS, decoders
 
 CPU_SECONDS_AN_INPUT = 3
@@ -45,7 +45,7 @@ class Campaign:
     def __init__(self, decoders, folder, minutes):
         self.decoders, self.folder = decoders, folder
         self.runs, self.accepted, self.findings = Counter(), Counter(), {}
-        self.started = time.process_time()
+        self.started = cpu_seconds()
         self.seconds = 60 * minutes
 
     def split(self, case):
@@ -64,7 +64,7 @@ class Campaign:
         return (case[:2] + decoder.damage(data, random))[:max_size]
 
     def run(self, case):
-        if time.process_time() - self.started > self.seconds:
+        if cpu_seconds() - self.started > self.seconds:
             self.finish()
         decoder, scene, data = self.split(case)
         self.runs[decoder.name] += 1
@@ -92,7 +92,7 @@ class Campaign:
             (self.folder / f"{name}.txt").write_text("".join(traceback.format_exception(error)))
 
     def finish(self):
-        print(f"{self.runs.total():,} inputs in {time.process_time() - self.started:.0f} s of CPU")
+        print(f"{self.runs.total():,} inputs in {cpu_seconds() - self.started:.0f} s of CPU")
         for name, count in self.runs.items():
             print(f"  {name}: {count:,}, of which {self.accepted[name]:,} raised no error")
         for name in self.findings:

@@ -1,6 +1,7 @@
 """What the fuzzer and the quick test share: a decoder, its seeds, and how to damage them."""
 
 import json
+import time
 from collections.abc import Callable, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -14,6 +15,12 @@ from channelkit.errors import ChannelkitError
 from tests.protocol.fuzzing import damaged_bytes, damaged_value
 
 ODD_TEXT = ("-1", "0", "1e999", "nan", "9" * 5_000, "[" * 3_000, "\0", "\x1b[2J", "İß²", "\ufeff")
+HELPERS_CPU_SECONDS = {}
+"""What each process that decodes for a target has used so far, by name."""
+
+
+def cpu_seconds():
+    return time.process_time() + sum(HELPERS_CPU_SECONDS.values())
 
 
 def in_bytes(data, random):

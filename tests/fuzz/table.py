@@ -19,7 +19,10 @@ TARGETS = {
     "realms": "calls to the ledger's characters and items, and their rows",
     "hub": "what clients send a hub, and hub addresses",
     "rooms": "players' messages, deltas and input logs",
+    "envelopes": "greetings of links and relays, the hub's bus, and Chia's and Starknet's RPC",
+    "javascript": "a page's codecs, frames and executor, against Python's",
 }
+NEED_TOOLCHAIN = {"javascript"}
 
 
 @cache

@@ -2,13 +2,19 @@
 
 import re
 
+import anyio
 import pytest
 from msgspec import json, msgpack
 
 from channelkit.backend import Observation
 from channelkit.hub.address import read_url
+from channelkit.hub.bus import Bus
+from channelkit.hub.directory import CHAT, Directory
+from channelkit.rooms import frames
+from channelkit.rooms.room import empty_tables
 from tests.fuzz.table import decoders
 from tests.fuzz.targets.ledger import seated
+from tests.rooms.meadow import Meadow
 
 PAST_64_BITS = str(2**64).encode()
 
@@ -43,6 +49,10 @@ def with_another_spent_coin(reply):
     return reply
 
 
+def after_the_welcome(frame):
+    return lambda seed: msgpack.encode([msgpack.decode(seed)[0], frame])
+
+
 FINDINGS = {
     "ledger/reply/payouts past 64 bits": with_final_view(paid=[0, 1], owed=[0, 2**64 - 1]),
     "ledger/reply/a negative payout": with_final_view(paid=[-1, 0]),
@@ -59,6 +69,25 @@ FINDINGS = {
     "maps/json_map/a place that is not a number": replacing(b'0, "x": 0', b'0, "x": NaN'),
     "maps/json_map/a width that is an object": with_json(width={}),
     "maps/json_map/a tile's width in words": with_json(tilewidth="x"),
+    "rooms/from_hub/a frame of an unknown kind": after_the_welcome(b"\2\0\0"),
+    "envelopes/chat/a line with no sender": with_json(sender=None),
+    "envelopes/chat/a time that is not a number": replacing(rb"1\.0}", b"NaN}"),
+    "envelopes/parcel/one that is cut short": lambda seed: seed[:-1],
+    "envelopes/parcel/an unknown request inside": replacing(b'"say"', b'"sai"'),
+    "envelopes/parcel/nothing inside": replacing(rb"\xc4.{.+", b"\xc4\0"),
+    "envelopes/chia_reply/a negative height": replacing(b'"height": 9', b'"height": -1'),
+    "envelopes/starknet_reply/deep brackets": replacing(b".+", b"[" * 20_000),
+    "envelopes/starknet_reply/an error code that is a list": replacing(b": 41,", b": [],"),
+    "envelopes/starknet_reply/an escape for an error code": replacing(b": 41,", rb': "\\u001b",'),
+    "envelopes/starknet_reply/no fee estimate": replacing(rb'\[{"l1_gas.+\]', b"[]"),
+    "envelopes/starknet_reply/an offer with one key": replacing(b', "0x2"]', b"]"),
+    "envelopes/starknet_reply/a devnet with no account class": replacing(b"account_", b""),
+    "envelopes/starknet_reply/a block number in words": replacing(b": 9}", b': "9"}'),
+    "envelopes/starknet_reply/a negative time": replacing(b'stamp": 1', b'stamp": -1'),
+    "envelopes/starknet_reply/a negative balance": replacing(b'"0x0"]}', b'"-0x1"]}'),
+    "envelopes/starknet_reply/a huge chain id, class or nonce": replacing(
+        b'"result": "0x', b'"result": "0x' + b"f" * 80
+    ),
 }
 
 
@@ -98,3 +127,45 @@ def test_an_unknown_verdict_from_starknet_is_refused():
 
 def test_spaces_inside_the_quotes_around_a_hubs_url_do_not_count():
     assert read_url('" hub.example "') == read_url("hub.example")
+
+
+def test_a_mask_that_is_wider_than_its_row_is_refused():
+    sheep = empty_tables(Meadow)["sheep"]
+    with pytest.raises(ValueError, match="wider"):
+        frames.apply_changes(frames.Reader(bytes([0, 1, 2, 0b100, 7])), [sheep])
+
+
+def test_an_unreadable_message_on_the_bus_is_dropped(caplog):
+    async def deliver():
+        bus, heard = Bus(), []
+        async with (
+            bus.subscribe(CHAT, Directory(None).hear_chat),
+            bus.subscribe(CHAT, heard.append),
+        ):
+            bus._deliver(CHAT, b"{")
+        return heard
+
+    assert anyio.run(deliver) == [b"{"]
+    assert "Dropped a message" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("pattern", "new", "complaint"),
+    [
+        (rb'(coin_records.+"puzzle_hash": "0x)..', rb"\g<1>00", "not asked for"),
+        (rb'(mempool_items.+?"amount": )', rb"\g<1>1", "not this channel's"),
+        (rb'(mempool_items.+?"solution": "0x)\w+', rb"\g<1>80", "not this channel's"),
+        (rb'(mempool_items.+"aggregated_signature": "0x)..', rb"\1", "malformed pending"),
+        (rb'(signed_tx.+"puzzle_reveal": "0x)01', rb"\g<1>ff0880", "a spend that fails"),
+    ],
+)
+def test_a_bad_reply_costs_a_chia_spend_only_its_fee(pattern, new, complaint, caplog):
+    [decoder] = [each for each in decoders("envelopes") if each.name == "chia_reply"]
+    for scene, seed in enumerate(decoder.seeds):
+        assert decoder.accepts(replacing(pattern, new)(seed), scene)
+    assert complaint in caplog.text
+
+
+def test_a_chia_network_with_no_address_prefix_is_refused():
+    [decoder] = [each for each in decoders("envelopes") if each.name == "chia_reply"]
+    assert not decoder.accepts(with_json(network_prefix="")(decoder.seeds[0]))
