@@ -1,11 +1,15 @@
 """Opening our SQLite files: durable, versioned, and readable by their owner only."""
 
 import sqlite3
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import TracebackType
+from typing import Final
 
 from channelkit.errors import StorageError
+
+_PATIENCE_SECONDS: Final = 30
 
 
 class storage_errors:  # noqa: N801 - reads as a function, but a class costs less on every move
@@ -34,7 +38,7 @@ def open_database(
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not path.exists():
                 path.touch(mode=0o600)  # SQLite gives its journals the same mode
-        db = sqlite3.connect(path or ":memory:", timeout=30, isolation_level=None)
+        db = sqlite3.connect(path or ":memory:", timeout=_PATIENCE_SECONDS, isolation_level=None)
         on_failure.enter_context(closing(db))
         if _is_empty(db):
             _create(db, application_id, version, schema)
@@ -46,11 +50,24 @@ def open_database(
                 f"{path} is a {kind} of format {found}, and this channelkit reads {version}; "
                 "upgrade channelkit to open it"
             )
-        db.execute("PRAGMA journal_mode = WAL")
+        _use_wal(db)
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA secure_delete = ON")  # or a folded hand would linger in a free page
         on_failure.pop_all()
     return db
+
+
+def _use_wal(db: sqlite3.Connection) -> None:
+    """Unlike other statements, a new file's switch to WAL does not wait for another writer."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
 
 
 def _is_empty(db: sqlite3.Connection) -> bool:
