@@ -85,6 +85,18 @@ async def test_a_crowd_arriving_at_once_fills_whole_rooms_but_no_private_one(hub
     assert own.code not in codes
 
 
+async def test_a_player_who_asked_for_any_room_moves_on_from_one_that_has_filled(hub):
+    async with open_room(hub.url, Meadow) as anywhere:
+        visit = partial(open_room, hub.url, Meadow, anywhere.code)
+        async with visit() as crowd, visit() as invited:
+            for _ in range(Meadow.max_members):
+                await crowd.sign_in(HubKey())
+            me = await anywhere.sign_in(HubKey())
+            assert anywhere.code != crowd.code and anywhere.members == {me.id: me}
+            with pytest.raises(Declined, match="full"):
+                await invited.sign_in(HubKey())
+
+
 async def test_refusals_at_the_door(hub):
     with pytest.raises(Declined, match="no open room has this code"):
         await open_room(hub.url, Meadow, "NOTHERE\0").__aenter__()
