@@ -18,17 +18,18 @@ async def open_client_for(seats: Sequence[StoredChannel], home: Path) -> AsyncIt
     async with AsyncExitStack() as stack:
         client, unusable = None, ""
         try:
-            configured = configured_settings(home, setting.backend)
-            if configured and configured != setting.settings:
+            if configured := configured_settings(home, setting.backend):
                 client = await stack.enter_async_context(_if_serving(seats, configured, home))
         except ChannelkitError as error:
-            unusable = f"; nor does config.toml serve: {error}"
+            unusable = str(error)
         if client is None:
             try:
                 client = await stack.enter_async_context(_if_serving(seats, setting.settings, home))
             except BackendError as error:
-                hint = unusable or "; config.toml may name another node of the same network"
-                raise BackendError(f"{error}{hint}") from error.__cause__
+                hint = f"nor does config.toml serve: {unusable}"
+                if unusable in ("", str(error)):
+                    hint = "config.toml may name another node of the same network"
+                raise BackendError(f"{error}; {hint}") from error.__cause__
         yield client
 
 
