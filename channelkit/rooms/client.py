@@ -35,7 +35,8 @@ class RoomClient(Replica):
         self.mine: dict[str, Member] = {}
         """The members that this connection holds, by key."""
         self._hub, self._query, self._patience = hub, query, patience
-        self._any_room = not (kind.standing or "code" in query or "private" in query)
+        chosen = kind.standing or "code" in query or "private" in query
+        self._may_move = patience > 0 and not chosen
         self._keys: dict[str, tuple[HubKey, str]] = {}
         self._denials: dict[str, str] = {}
         self._sequences: dict[int, int] = {}
@@ -155,8 +156,8 @@ class RoomClient(Replica):
             case messages.Challenge(challenge):
                 self._challenge = challenge
             case Admitted(member) if member.key in self._keys:
-                self.mine[member.key] = member
-            case Denied(key, reason, full=True) if list(self._keys) == [key] and self._any_room:
+                self.mine[member.key], self._may_move = member, False
+            case Denied(_, reason, full=True) if self._may_move:
                 self.code = ""
                 raise ConnectionError(reason)
             case Denied(key, reason) if self._keys.pop(key, None):

@@ -86,15 +86,31 @@ async def test_a_crowd_arriving_at_once_fills_whole_rooms_but_no_private_one(hub
 
 
 async def test_a_player_who_asked_for_any_room_moves_on_from_one_that_has_filled(hub):
-    async with open_room(hub.url, Meadow) as anywhere:
+    async with (
+        open_room(hub.url, Meadow) as anywhere,
+        open_room(hub.url, Meadow, patience=0) as impatient,
+    ):
         visit = partial(open_room, hub.url, Meadow, anywhere.code)
         async with visit() as crowd, visit() as invited:
             for _ in range(Meadow.max_members):
                 await crowd.sign_in(HubKey())
-            me = await anywhere.sign_in(HubKey())
-            assert anywhere.code != crowd.code and anywhere.members == {me.id: me}
-            with pytest.raises(Declined, match="full"):
-                await invited.sign_in(HubKey())
+            async with anyio.create_task_group() as tasks:
+                for _ in range(2):
+                    tasks.start_soon(anywhere.sign_in, HubKey())
+            assert anywhere.code != crowd.code and len(anywhere.members) == 2
+            for staying in (invited, impatient):
+                with pytest.raises(Declined, match="full"):
+                    await staying.sign_in(HubKey())
+
+
+async def test_a_player_who_has_had_a_seat_is_not_moved_to_another_room(hub):
+    async with open_room(hub.url, Meadow) as room, open_room(hub.url, Meadow, room.code) as crowd:
+        await room.leave(await room.sign_in(HubKey()))
+        await room_shows(room, lambda: not room.members)
+        for _ in range(Meadow.max_members):
+            await crowd.sign_in(HubKey())
+        with pytest.raises(Declined, match="full"):
+            await room.sign_in(HubKey())
 
 
 async def test_refusals_at_the_door(hub):
