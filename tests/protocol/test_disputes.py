@@ -1,6 +1,7 @@
 import pytest
+from msgspec.structs import replace
 
-from channelkit.backend import MoveRecord, Phase, SignedState
+from channelkit.backend import MoveRecord, Observation, Phase, SignedState, Verdict
 from channelkit.backend import submissions as ask
 from channelkit.protocol import messages as wire
 from channelkit.protocol.record import Ending
@@ -30,6 +31,23 @@ def test_a_loser_who_goes_silent_still_loses(playing):
     playing.a.session.close()
     assert playing.settle() == (1_030, 970)
     assert playing.a.kinds_submitted() == ["Fund", "Open", "Finalize", "Move", "Move"]
+
+
+def test_a_verdict_on_another_game_of_the_same_number_costs_no_move(playing):
+    playing.b.online = False
+    playing.a.add(2)
+    playing.a.session.dispute()
+    playing.wait(1)
+    playing.a.online = False
+    playing.wait(TIMEOUT + 2)
+    playing.a.submit(ask.Finalize())
+    [view] = playing.chain.games
+    other = replace(view.game, setup=replace(view.game.setup, move_timeout=1))
+    shown = replace(playing.chain, games=(replace(view, game=other, verdict=Verdict.TIMEOUT),))
+    record = playing.a.record
+    [made] = record.unacknowledged + record.unsent
+    playing.a.session.observe(Observation(shown, shown), playing.now)
+    assert record.unacknowledged + record.unsent == [made]
 
 
 def test_a_stale_state_is_answered(playing):

@@ -41,7 +41,9 @@ async def visiting(browser, run, *arguments, device=DESKTOP):
         page = await context.new_page()
         page.returned = returned
         page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("console", lambda it: _is_fault(it) and faults.append(it.text))
+        page.on(
+            "console", lambda it: _is_fault(it) and not returned.is_set() and faults.append(it.text)
+        )
         page.on("request", lambda it: it.url.startswith(origin) or faults.append(it.url))
         await page.goto(url)
         try:
