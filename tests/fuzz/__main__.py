@@ -6,6 +6,7 @@ for the scene, and data.
 """
 
 import argparse
+import logging
 import os
 import resource
 import signal
@@ -111,6 +112,7 @@ def main():
     (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
     os.environ["CHANNELKIT_HOME"] = str(folder / "home")
     tempfile.tempdir = str(folder)
+    logging.disable(logging.WARNING)  # some refusals are logged, which would bury the report
     with atheris.instrument_imports(include=OURS, enable_loader_override=False):
         chosen = decoders(options.target)
     for index, decoder in enumerate(chosen):

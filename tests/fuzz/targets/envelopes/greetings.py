@@ -115,7 +115,9 @@ def spliced(piece_size, data):
 def socket_frames(piece_size, data):
     """However the stream is cut up, the short cut reads what the library would."""
     found, hung_up = spliced(piece_size, data)
-    assert (found, hung_up) == spliced(len(data) or 1, data)
+    at_once, hung_up_at_once = spliced(len(data) or 1, data)
+    assert found == at_once
+    assert hung_up <= hung_up_at_once  # a length that comes in pieces may be judged later
     reader, expected = StreamReader(), []
     reader.feed_data(data)
     reader.feed_eof()
