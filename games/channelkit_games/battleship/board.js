@@ -99,15 +99,26 @@ export default function mount(root, { choose }) {
     return true;
   });
 
-  function sea(seat, live, ...afloat) {
-    const { me, view, details, names } = table;
-    const waters = view ? [view.mine, view.theirs][seat ^ me] : details[seat];
+  function grid(live) {
     const cell = (number) => {
       const tile = { x: number % SIZE, y: Math.floor(number / SIZE) };
       const onpointermove = () => among([cursor], tile) || change(() => (cursor = tile));
       const input = live && { onclick: () => act(tile), onpointermove, "data-tile": nameOf(tile) };
       return h(".water", { style: area(tile), ...input });
     };
+    return [
+      COLUMNS.map((letter, x) => h("small", { style: area({ x, y: -1 }) }, letter)),
+      range(SIZE).map((y) => h("small", { style: area({ x: -1, y }) }, y + 1)),
+      range(SIZE * SIZE).map(cell),
+    ];
+  }
+
+  // Described once: going through every tile again would be most of a click's work.
+  const [idleGrid, liveGrid] = [false, true].map(grid);
+
+  function sea(seat, live, ...afloat) {
+    const { me, view, details, names } = table;
+    const waters = view ? [view.mine, view.theirs][seat ^ me] : details[seat];
     return h(
       "section.sea",
       { key: seat, class: [seat === me ? "mine" : "theirs", live && "live"] },
@@ -115,9 +126,7 @@ export default function mount(root, { choose }) {
       h(
         ".chart",
         null,
-        COLUMNS.map((letter, x) => h("small", { style: area({ x, y: -1 }) }, letter)),
-        range(SIZE).map((y) => h("small", { style: area({ x: -1, y }) }, y + 1)),
-        range(SIZE * SIZE).map(cell),
+        live ? liveGrid : idleGrid,
         afloat,
         waters.misses.map(peg("miss")),
         waters.hits.map(peg("hit")),

@@ -7,10 +7,14 @@ const SVG = "http://www.w3.org/2000/svg";
 export function h(selector, props, ...children) {
   const [tag, ...classes] = selector.split(".");
   const names = [...classes, ...[props?.class].flat()].filter(Boolean).join(" ");
-  return { tag: tag || "div", props: { ...props, class: names || null }, children };
+  const identity = `${tag || "div"} ${props?.key ?? names.split(" ")[0]}`;
+  return { tag: tag || "div", identity, props: { ...props, class: names || null }, children };
 }
 
-/** Changes only what differs, so that focus, typing and transitions carry on. */
+/**
+ * Changes only what differs, so that focus, typing and transitions carry on.
+ * A description that is kept and given again is skipped whole.
+ */
 export function render(parent, ...children) {
   const wanted = children.flat(Infinity).filter((child) => child || child === 0);
   const spare = [...parent.childNodes];
@@ -25,11 +29,9 @@ export function render(parent, ...children) {
   });
 }
 
-const identity = ({ tag, props }) => `${tag} ${props.key ?? props.class?.split(" ")[0]}`;
-
 function fits(node, child) {
   if (!child.tag) return node.nodeType === Node.TEXT_NODE;
-  return Boolean(node.described) && identity(node.described) === identity(child);
+  return node.described?.identity === child.identity;
 }
 
 function create(parent, { tag }) {
@@ -43,6 +45,7 @@ function patch(node, child) {
     if (node.data !== String(child)) node.data = child;
     return;
   }
+  if (node.described === child) return;
   const before = node.described?.props ?? {};
   for (const name of Object.keys({ ...before, ...child.props })) {
     if (before[name] !== child.props[name]) assign(node, name, child.props[name], before[name]);
