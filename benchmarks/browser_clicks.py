@@ -22,12 +22,14 @@ PROBE = """(input) => {
   const everything = { subtree: true, childList: true, attributes: true, characterData: true };
   const board = document.querySelector(".stage");
   new MutationObserver(() => (changed = true)).observe(board, everything);
+  let handled;
+  addEventListener(input, () => (handled = performance.now()));
   board.addEventListener(input, (event) => {
     changed = false;
     requestAnimationFrame(() => {
-      const shown = changed;
+      const seen = { shown: changed, waited: performance.now() - handled };
       const { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => samples.push({ shown, ms: performance.now() - event.timeStamp });
+      port1.onmessage = () => samples.push({ ...seen, ms: performance.now() - event.timeStamp });
       port2.postMessage(null);
     });
   }, true);
@@ -86,7 +88,7 @@ def playing(browser: Browser, game: str) -> Iterator[Page]:
 
 
 def main() -> None:
-    print("game        clicks  in the next frame  painted: median ms  95th percentile")
+    print("game        clicks  in the next frame  painted: median ms  95th percentile  waiting")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for clicks in (duel, calpoker, spacepoker, krunk, battleship):
@@ -97,7 +99,11 @@ def main() -> None:
                 samples = page.evaluate("samples")
             shown = sum(each["shown"] for each in samples)
             cuts = statistics.quantiles([each["ms"] for each in samples], n=20)
-            print(f"{clicks.__name__:12}{len(samples):6}{shown:19}{cuts[9]:20.1f}{cuts[18]:17.1f}")
+            waited = statistics.median(each["waited"] for each in samples)
+            print(
+                f"{clicks.__name__:12}{len(samples):6}{shown:19}"
+                f"{cuts[9]:20.1f}{cuts[18]:17.1f}{waited:9.1f}"
+            )
 
 
 if __name__ == "__main__":

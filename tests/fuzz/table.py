@@ -1,4 +1,4 @@
-"""Every decoder of ours, in groups that are fuzzed together. Each is a module in `targets`."""
+"""Our decoders, in groups that are fuzzed together. Each is a module in `targets`."""
 
 from functools import cache
 from importlib import import_module
