@@ -11,15 +11,19 @@ from tests.ui.browser import button
 
 SMALL = {"viewport": {"width": 800, "height": 500}}
 
-# Holds every message back in the page, in order, half of the delay each way.
+# Holds every message back in the page, in order, half of the delay each way. With `slowSnapshot`,
+# frames are drawn between a new link's welcome and the binary messages that follow it.
 DELAY = """
 const Plain = WebSocket;
 window.WebSocket = class extends Plain {
-  constructor(url) { super(url); window.lastSocket = this; }
+  constructor(url) { super(url); window.lastSocket = this; this.slow = window.slowSnapshot; }
   send(data) { setTimeout(() => this.readyState === 1 && super.send(data), %(half)d); }
   set onmessage(hear) {
     this.hear = hear;
-    super.onmessage = (event) => setTimeout(() => this.hear?.(event), %(half)d);
+    super.onmessage = (event) => {
+      if (this.slow && new Uint8Array(event.data)[0] === 0) this.extra = 100;
+      setTimeout(() => this.hear?.(event), %(half)d + (this.extra ?? 0));
+    };
   }
 };"""
 

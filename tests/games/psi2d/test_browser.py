@@ -43,7 +43,7 @@ async def test_a_desktop_on_a_slow_link_and_a_phone_play_a_match(tmp_path):
             await ann.keyboard.type("<b>ready?</b>\n")
             await expect(bob.get_by_role("log")).to_have_text("<i>Ann</i> <b>ready?</b>")
 
-            await ann.evaluate("lastSocket.close()")
+            await ann.evaluate("lastSocket.close(), window.slowSnapshot = true")
             await until(ann, "game.room.status === 'connected' && lastSocket.readyState === 1")
             await until(ann, f"{ANN}.standing && {BOB}.standing")
             await ann.mouse.move(790, await ann.evaluate("game.stage.gunOnScreen.y"))

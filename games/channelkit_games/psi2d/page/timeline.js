@@ -7,6 +7,7 @@ const TELEPORT = 64;
 export class Timeline {
   #room;
   #past = new Map(); // by tick
+  #latest; // not the room's tick, which a reconnection moves on before the rows arrive
   #start = null; // when tick 0 would have arrived
 
   constructor(room) {
@@ -17,14 +18,13 @@ export class Timeline {
 
   /** The tick to show, with its fraction. */
   tickAt(now) {
-    const { rate, tick } = this.#room;
-    return Math.min(((now - this.#start) * rate) / 1000 - DELAY_TICKS, tick);
+    return Math.min(((now - this.#start) * this.#room.rate) / 1000 - DELAY_TICKS, this.#latest);
   }
 
   /** The fighters by seat, and the bullets, each with its `age`. */
   at(tick) {
     const whole = Math.floor(tick);
-    const from = this.#past.get(whole) ?? this.#past.get(this.#room.tick);
+    const from = this.#past.get(whole) ?? this.#past.get(this.#latest);
     const to = this.#past.get(whole + 1) ?? from;
     const fighters = [...from.fighters].map(([seat, was]) => {
       const is = to.fighters.get(seat) ?? was;
@@ -40,6 +40,7 @@ export class Timeline {
     const start = performance.now() - (tick * 1000) / rate;
     const jumped = this.#start === null || Math.abs(start - this.#start) > 300;
     this.#start = jumped ? start : this.#start + (start - this.#start) * 0.05;
+    this.#latest = tick;
     this.#past.set(tick, {
       fighters: new Map(tables.fighters),
       bullets: [...tables.bullets.values()],
